@@ -1,0 +1,77 @@
+"""What a host or a transport provides to the library."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Literal, Protocol
+
+from attrs import frozen
+
+from session_messaging.values import Entry, Json, MessageId, Relay, Session, SessionId
+
+#: Where a message lies in an inbox: ready for the next step, in line for a turn of its own, or being read.
+Slot = Literal["step", "turn", "taken"]
+
+
+@frozen
+class Contents:
+    """Our messages in an inbox, and whether the session will get to them unaided."""
+
+    slots: Mapping[MessageId, Slot]
+    awake: bool
+    #: The session was loaded just now, for this mail.
+    resumed: bool = False
+    #: Set by a transport, which only passes messages on: what the receipt says of them, in place of a guess.
+    forwarding: str = ""
+
+
+class Inbox(Protocol):
+    """The way into one session. The courier makes one call at a time for each session."""
+
+    async def open(self, *, load: bool) -> Contents | None:
+        """Record whatever the session has read so far, then say what is still inside.
+
+        A session that is not loaded is created or resumed if `load` is set; otherwise the answer is None.
+        Raises `Unreachable` to make the mail wait, and `Refusal` to fail it.
+        """
+
+    async def put(self, relays: Sequence[Relay], withdraw: Collection[MessageId]) -> bool:
+        """Take out `withdraw`, then add `relays` in order. One that is already inside moves, and is never doubled.
+
+        False means that nothing was done, because what `open` said no longer holds.
+        """
+
+    def rest(self) -> None:
+        """The round is over, and has nothing more to put."""
+
+
+class Host(Protocol):
+    """The program that runs the sessions of this process."""
+
+    #: The `Session.host` of its sessions.
+    name: str
+
+    async def prepare(self) -> None:
+        """The store is open: create or upgrade the host's own tables."""
+
+    async def reconcile(self) -> None:
+        """Bring the directory up to date with the sessions that really exist."""
+
+    async def refresh(self, session: SessionId) -> None:
+        """Bring one entry of the directory up to date: the host has the last word on a send."""
+
+    async def settings(self, creator: Session) -> Json:
+        """The model, preset and permissions that a session opened by `creator` gets."""
+
+    async def workspaces(self) -> list[str]:
+        """The workspaces that a person has set up."""
+
+    async def forget_workspace(self, workspace: str) -> None:
+        """Unregister a workspace, leaving its files alone."""
+
+    async def transcript(self, session: SessionId, limit: int) -> list[Entry]:
+        """The last `limit` entries of a conversation, oldest first, without waking the session."""
+
+    async def archive(self, session: SessionId) -> None:
+        """Stop a session and archive it."""
+
+    def watch_tools(self, names: Collection[str]) -> None:
+        """Run `before_host_tool` for these tools of the host from now on, and for no others."""
