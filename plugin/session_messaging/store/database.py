@@ -1,0 +1,162 @@
+"""The connection and its transactions.
+
+Everything runs on the event loop's thread. A write is a plain function; those that arrive in one turn of the loop
+share one commit, and so one disk sync. No transaction spans an `await`, so a read never sees uncommitted work.
+"""
+
+import asyncio
+import logging
+import sqlite3
+import time
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, ParamSpec, TypeVar
+
+from session_messaging.errors import StoreError
+from session_messaging.store.faults import explain
+
+P = ParamSpec("P")
+T = TypeVar("T")
+Parameters = Sequence[object] | Mapping[str, object]
+
+#: Inside a home.
+FOLDER = "session-messaging"
+FILE = "messages.db"
+#: How long a write waits for another program's lock before it is refused.
+LOCK_SECONDS = 5.0
+#: SQLite's own wait blocks the loop, so it covers only a neighbour's commit. Longer waits go through the loop.
+_BLOCKING_SECONDS = 0.01
+
+log = logging.getLogger(__name__)
+
+
+class Store:
+    """The database in `folder`, which only its owner can enter."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.path = folder / FILE
+        self._jobs: list[tuple[Callable[[], Any], asyncio.Future[Any], float]] = []
+        self._committed: list[Callable[[], object]] = []
+        self._closed = False
+        try:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            folder.chmod(0o700)
+            if not self.path.exists():  # Closing a file that this process has open in SQLite would drop its locks.
+                self.path.touch(mode=0o600)
+            self._db = sqlite3.connect(self.path, timeout=_BLOCKING_SECONDS, isolation_level=None)
+        except (OSError, sqlite3.Error) as error:
+            raise StoreError("store_unwritable", f"The message store {self.path} cannot be opened: {error}.") from error
+
+    @classmethod
+    async def open(cls, folder: Path) -> "Store":
+        """Open the store for writing, creating it if need be."""
+        store = cls(folder)
+        deadline = time.monotonic() + LOCK_SECONDS
+        while True:
+            try:
+                for pragma in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON", "secure_delete = FAST"):
+                    store.all(f"PRAGMA {pragma}")
+                return store
+            except StoreError as error:
+                if error.code != "store_locked" or time.monotonic() > deadline:
+                    store.close()
+                    raise
+                await asyncio.sleep(_BLOCKING_SECONDS)
+
+    def close(self) -> None:
+        """Writes that are still waiting fail, as does everything from now on."""
+        self._closed = True
+        self._db.close()
+
+    def all(self, sql: str, parameters: Parameters = ()) -> list[Any]:
+        """Every row of a query, as tuples."""
+        try:
+            return self._db.execute(sql, parameters).fetchall()
+        except sqlite3.Error as error:
+            if self._closed:
+                raise StoreError("store_closed", "The message store is closed: its host has shut down.") from None
+            raise explain(error, self.path) from None
+
+    def one(self, sql: str, parameters: Parameters = ()) -> Any:
+        """The first column of the first row, or None."""
+        rows = self.all(sql, parameters)
+        return rows[0][0] if rows else None
+
+    def run(self, sql: str, parameters: Parameters = ()) -> list[Any]:
+        """Change something, inside `write`. Gives the rows of a `RETURNING` clause."""
+        if not self._db.in_transaction:
+            raise RuntimeError("Store.run needs a transaction: call it from a function given to Store.write")
+        return self.all(sql, parameters)
+
+    def write(self, job: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> asyncio.Future[T]:
+        """Run `job` in a transaction, after those already waiting. Its result comes once it is on disk.
+
+        If it raises, it changes nothing.
+        """
+        loop = asyncio.get_running_loop()
+        if not self._jobs:
+            loop.call_soon(self._commit)
+        future: asyncio.Future[T] = loop.create_future()
+        self._jobs.append((partial(job, *args, **kwargs), future, time.monotonic() + LOCK_SECONDS))
+        return future
+
+    def after_commit(self, callback: Callable[[], object]) -> None:
+        """Inside `write`: call back once this work is on disk, or never if it is undone."""
+        self._committed.append(callback)
+
+    def atomically(self, job: Callable[[], T]) -> T:
+        """Inside `write`: run `job`, and undo its work alone if it raises."""
+        mark = len(self._committed)
+        self.run("SAVEPOINT job")
+        try:
+            return job()
+        except Exception:
+            del self._committed[mark:]
+            if self._db.in_transaction:
+                self.run("ROLLBACK TO job")
+            raise
+        finally:
+            if self._db.in_transaction:
+                self.run("RELEASE job")
+
+    def _commit(self) -> None:
+        if not self._jobs:
+            return
+        try:
+            self.all("BEGIN IMMEDIATE")
+        except StoreError as error:
+            self._wait_or_fail(error)
+            return
+        jobs, self._jobs = self._jobs, []
+        try:
+            outcomes = [self._attempt(job, future) for job, future, _ in jobs if not future.cancelled()]
+            self.all("COMMIT")
+        except Exception as error:
+            self._db.rollback()
+            self._committed.clear()
+            outcomes = [partial(future.set_exception, error) for _, future, _ in jobs if not future.cancelled()]
+        callbacks, self._committed = self._committed, []
+        for callback in (*outcomes, *callbacks):
+            try:
+                callback()
+            except Exception:
+                log.exception("A callback failed after its commit")
+
+    def _attempt(self, job: Callable[[], T], future: asyncio.Future[T]) -> Callable[[], None]:
+        try:
+            return partial(future.set_result, self.atomically(job))
+        except Exception as error:
+            if not self._db.in_transaction:  # SQLite undid the whole batch, as it may when the disk is full.
+                raise
+            return partial(future.set_exception, error)
+
+    def _wait_or_fail(self, error: StoreError) -> None:
+        now = time.monotonic()
+        for _, future, deadline in self._jobs:
+            if not future.done() and (error.code != "store_locked" or now > deadline):
+                future.set_exception(error)
+        self._jobs = [job for job in self._jobs if not job[1].done()]
+        if self._jobs:
+            asyncio.get_running_loop().call_later(4 * _BLOCKING_SECONDS, self._commit)
