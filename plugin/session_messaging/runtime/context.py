@@ -1,0 +1,82 @@
+"""What a mounted plugin is given. Whatever it starts through this is undone when it is switched off."""
+
+import asyncio
+import inspect
+import logging
+from collections.abc import Callable, Collection, Coroutine, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from session_messaging.store import migrate
+
+if TYPE_CHECKING:
+    from session_messaging.runtime.core import Runtime
+
+T = TypeVar("T")
+
+log = logging.getLogger(__name__)
+
+
+class Context:
+    """One plugin's view of the runtime, from mount to unmount."""
+
+    def __init__(self, runtime: "Runtime", row: str) -> None:
+        self.row = row
+        self.store, self.peers = runtime.store, runtime.peers
+        self.hooks, self.host, self.clock = runtime.hooks, runtime.host, runtime.clock
+        self.watched_tools: frozenset[str] = frozenset()
+        self._runtime = runtime
+        self._undo: list[Callable[[], object]] = []
+        self._tasks: set[asyncio.Task[Any]] = set()
+        self._closed = False
+
+    def require(self, plugin: type[T]) -> T:
+        """The mounted instance of a plugin that comes earlier, such as `Messaging`."""
+        return self._runtime.require(plugin)
+
+    async def migrate(self, steps: Sequence[Sequence[str]]) -> None:
+        """Create or upgrade this plugin's tables. Each step is a list of statements, and runs once for a store."""
+        await migrate(self.store, self.row, steps)
+
+    async def mounted(self) -> None:
+        """Wait until every row is mounted, so that no policy or observer is missing."""
+        await self._runtime.steady.wait()
+
+    def defer(self, undo: Callable[[], object]) -> None:
+        """Call `undo`, which may be async, at unmount. Later ones run first."""
+        self._undo.append(undo)
+
+    def register(self, plugin: object) -> None:
+        """Add the hook implementations of a further object."""
+        self.defer(self.hooks.register(plugin, f"{self.row}:{len(self._undo)}"))
+
+    def spawn(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
+        """Run `work` in the background until it ends or the plugin is unmounted. A failure is logged."""
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._reap)
+        if self._closed:
+            task.cancel()
+        return task
+
+    def watch_tools(self, names: Collection[str]) -> None:
+        """Have `before_host_tool` called for these tools of the host, in place of those named before."""
+        if frozenset(names) != self.watched_tools:
+            self.watched_tools = frozenset(names)
+            self._runtime.watched_tools_changed()
+
+    async def close(self) -> None:
+        self._closed = True
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+        while self._undo:
+            try:
+                if inspect.isawaitable(result := self._undo.pop()()):
+                    await result
+            except Exception:
+                log.exception("An undo of the plugin %s failed", self.row)
+
+    def _reap(self, task: asyncio.Task[Any]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled() and (error := task.exception()):
+            log.error("A task of the plugin %s failed", self.row, exc_info=error)

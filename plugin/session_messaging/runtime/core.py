@@ -1,0 +1,192 @@
+"""The runtime: it mounts the rows that are on, unmounts the rest, and runs tool calls."""
+
+import asyncio
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from attrs import define, evolve, field
+
+from session_messaging.errors import Refusal, StoreError, did_you_mean
+from session_messaging.ports import Host
+from session_messaging.runtime.clock import Clock
+from session_messaging.runtime.context import Context
+from session_messaging.runtime.hooks import Hooks
+from session_messaging.runtime.rows import MAIN_ROW, Layer, Row
+from session_messaging.runtime.tools import Tool, declared_tools
+from session_messaging.store import Peers, Store
+from session_messaging.values import Result, Session, SessionId
+
+T = TypeVar("T")
+
+log = logging.getLogger(__name__)
+
+
+@define
+class _Mount:
+    context: Context
+    plugin: object = None
+    tools: list[Tool] = field(factory=list)
+
+
+class Runtime:
+    """A row's plugin is a class. It is called with a `Context` and its config, then its `start`, if any, is awaited."""
+
+    store: Store
+    peers: Peers
+
+    def __init__(self, host: Host, folder: Path, clock: Clock | None = None) -> None:
+        self.host, self.clock = host, clock or Clock()
+        self.hooks = Hooks()
+        self.hooks.register(host, "host")
+        #: The rows that are on. Those with a fault are not mounted.
+        self.rows: list[Row] = []
+        self.tools: dict[str, Tool] = {}
+        #: Clear while rows are being mounted or unmounted.
+        self.steady = asyncio.Event()
+        self._folder = folder
+        self._layers: Sequence[Layer] = ()
+        self._mounts: dict[str, _Mount] = {}
+        self._faults: dict[str, Refusal] = {}
+        self._denied: dict[SessionId, frozenset[str]] = {}
+        self._applying = asyncio.Lock()
+        self._opened = False
+
+    async def open(self) -> None:
+        """Open the store and join the processes that share it."""
+        if not self._opened:
+            self.store = self.hooks.store = await Store.open(self._folder)
+            self.peers = Peers(self.store, self.hooks.store_changed)
+            try:
+                await self.peers.start()
+                await self.host.prepare()
+            except BaseException:
+                await self.peers.close()
+                self.store.close()
+                raise
+            self._opened = True
+
+    async def close(self) -> None:
+        async with self._applying:
+            await self._unmount_all()
+            self.rows, self.tools = [], {}
+            if self._opened:
+                self._opened = False
+                await self.peers.close()
+                self.store.close()
+
+    async def apply(self, layers: Sequence[Layer]) -> None:
+        """Make the mounted plugins match `layers`. Nothing here raises for bad config: tools say what is wrong."""
+        async with self._applying:
+            self._layers = layers
+            rows = self._load(layers)
+            if rows != self.rows or not self.steady.is_set():
+                self.steady.clear()
+                await self._unmount_all()
+                self.rows = await self._mount_all(rows)
+                self._collect_tools()
+                self.steady.set()
+
+    def find(self, plugin: type[T]) -> T | None:
+        """The mounted instance of a plugin class."""
+        return next((mount.plugin for mount in self._mounts.values() if isinstance(mount.plugin, plugin)), None)
+
+    def require(self, plugin: type[T]) -> T:
+        """The same, or a `Refusal` that says why it is not mounted."""
+        if (found := self.find(plugin)) is None:
+            off = Refusal("switched_off", f"The row of {plugin.__name__} is off. Ask the user to switch it on.")
+            raise next((row.fault for row in self.rows if row.plugin is plugin and row.fault), off).with_traceback(None)
+        return found
+
+    def agent_created(self, session: Session) -> frozenset[str]:
+        """The names of the tools that `session` may not see or call."""
+        if session.id not in self._denied:
+            self._denied[session.id] = self.hooks.agent_created(session, list(self.tools))
+        return self._denied[session.id]
+
+    def agent_disposed(self, session: SessionId) -> None:
+        self._denied.pop(session, None)
+
+    async def tool(self, name: str) -> Tool:
+        """The tool, if it can run now. A store that could not be opened is tried again."""
+        await self.steady.wait()
+        if isinstance(self._faults.get(name), StoreError):
+            await self.apply(self._layers)
+        if name in self._faults:
+            raise self._faults[name].with_traceback(None)
+        if name not in self.tools:
+            raise Refusal("unknown_tool", f'No tool "{name}" is switched on. {did_you_mean(name, self.tools)}')
+        return self.tools[name]
+
+    async def call(self, tool: Tool, caller: Session, arguments: object) -> Result:
+        if tool.name in self.agent_created(caller):
+            raise Refusal("tool_denied", f"This agent may not call {tool.name}. Report to whoever started you.")
+        try:
+            return await tool.run(caller, **tool.check(arguments))
+        except Refusal:
+            raise
+        except Exception as error:
+            log.exception("The tool %s failed", tool.name)
+            raise Refusal("tool_failed", f"{tool.name} failed unexpectedly ({error!r}). Tell the user.") from error
+
+    def watched_tools_changed(self) -> None:
+        self.host.watch_tools({name for mount in self._mounts.values() for name in mount.context.watched_tools})
+
+    def _load(self, layers: Sequence[Layer]) -> list[Row]:
+        try:
+            return self.hooks.load_config(layers)
+        except Refusal as fault:  # Nobody knows what an unreadable file asks for, so the same tools stay, refusing.
+            return [evolve(row, fault=fault) for row in self.rows or self.hooks.load_config([])]
+
+    async def _mount_all(self, rows: list[Row]) -> list[Row]:
+        done: list[Row] = []
+        for row in rows:
+            if not row.fault and not any(map(_stops_all, (*rows, *done))):
+                row = await self._mount(row)
+            done.append(row)
+        for fault in dict.fromkeys(row.fault for row in done if row.fault):
+            log.error("%s", fault)
+        if culprit := next(filter(_stops_all, done), None):
+            await self._unmount_all()
+            return [evolve(row, fault=row.fault or culprit.fault) for row in done]
+        return done
+
+    async def _mount(self, row: Row) -> Row:
+        assert row.plugin
+        try:
+            await self.open()
+            mount = self._mounts[row.id] = _Mount(Context(self, row.id))
+            plugin = row.plugin(mount.context, row.config)
+            if start := getattr(plugin, "start", None):
+                await start()
+            mount.context.register(plugin)
+            tools = self.hooks.register_tools(plugin)
+            if taken := {tool.name for tool in tools} & {t.name for m in self._mounts.values() for t in m.tools}:
+                raise ValueError(f"another plugin already has the tool {min(taken)}")
+            mount.plugin, mount.tools = plugin, tools
+        except Exception as error:
+            if failed := self._mounts.pop(row.id, None):
+                await failed.context.close()
+            unexpected = Refusal("plugin_failed", f'The plugin "{row.id}" could not start: {error!r}. Tell the user.')
+            return evolve(row, fault=error if isinstance(error, Refusal) else unexpected)
+        return row
+
+    async def _unmount_all(self) -> None:
+        while self._mounts:
+            await self._mounts.pop(next(reversed(self._mounts))).context.close()
+        self.watched_tools_changed()
+
+    def _collect_tools(self) -> None:
+        self.tools = {tool.name: tool for mount in self._mounts.values() for tool in mount.tools}
+        self._faults, self._denied = {}, {}
+        for row in self.rows:
+            if row.fault and row.plugin:
+                for tool in declared_tools(row.plugin):
+                    if self.tools.setdefault(tool.name, tool) is tool:
+                        self._faults[tool.name] = row.fault
+
+
+def _stops_all(row: Row) -> bool:
+    """Messaging without one of its policies would be wider than the user asked for."""
+    return bool(row.fault) and (row.id == MAIN_ROW or row.plugin is None or hasattr(row.plugin, "admit_message"))
