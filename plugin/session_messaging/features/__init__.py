@@ -1,0 +1,1 @@
+"""Optional rows. Each is a plugin that owns its tools, tables and config."""

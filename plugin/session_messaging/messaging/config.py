@@ -1,0 +1,93 @@
+"""The settings of the `session-messaging` row."""
+
+import re
+from pathlib import PureWindowsPath
+from typing import Annotated, Literal
+
+from attrs import frozen
+
+from session_messaging.runtime import About
+
+MAX_LISTED = 100
+
+
+def workspace_pattern(text: str) -> re.Pattern[str]:
+    """`/regex/i` as a regular expression, and anything else as a substring. Neither minds case."""
+    regex = re.fullmatch(r"/(.+)/(i?)", text)
+    if not regex:
+        return re.compile(re.escape(text.replace("\\", "/").rstrip("/") or "/"), re.IGNORECASE)
+    if regex[2]:
+        return re.compile(regex[1], re.IGNORECASE)
+    # `/srv/prod/` may be a path or an expression. Holding on either reading is the safe one.
+    return re.compile(f"{regex[1]}|{re.escape(text[:-1])}", re.IGNORECASE)
+
+
+@frozen
+class Config:
+    cross_workspace: Annotated[
+        bool, About("Let sessions reach sessions of other workspaces.", zh="允许会话联系其他工作区的会话。")
+    ] = True
+    max_message_bytes: Annotated[
+        int,
+        About(
+            "Largest message in UTF-8 bytes, header included.", 512, 1 << 20, "单条消息的 UTF-8 字节上限，含来源说明。"
+        ),
+    ] = 65536
+    list_limit: Annotated[
+        int, About("Sessions that session_list shows by default.", 1, MAX_LISTED, "session_list 默认显示的会话数。")
+    ] = 20
+    create_limit: Annotated[
+        int,
+        About(
+            "Sessions that one session and all it opened may open in 24 hours.",
+            0,
+            zh="一个会话连同它开出的会话，24 小时内最多新开的会话数。",
+        ),
+    ] = 10
+    max_hops: Annotated[
+        int,
+        About("Messages in a row with no person writing, before one is held.", 1, zh="无人发言时最多连续转发的次数。"),
+    ] = 16
+    max_messages_per_minute: Annotated[
+        int,
+        About("Messages from one session to another in a minute.", 1, zh="一个会话每分钟最多发给同一会话的消息数。"),
+    ] = 20
+    max_unread: Annotated[int, About("Unread messages for one session.", 1, zh="每个会话最多积压的未读消息数。")] = 100
+    inbound: Annotated[
+        Literal["accept", "hold", "refuse"],
+        About("Accept incoming messages, hold them for a person, or refuse them.", zh="接收、暂扣待批，或拒收消息。"),
+    ] = "accept"
+    scope: Annotated[
+        Literal["host", "same-root", "same-cwd"],
+        About(
+            "Reach every workspace, only folders above or below one's own, or only one's own.",
+            zh="可联系所有工作区、仅上下级目录，或仅当前目录。",
+        ),
+    ] = "host"
+    allow_cwds: Annotated[
+        tuple[str, ...],
+        About(
+            "Folders that may be reached besides what scope allows. With scope host, the only other ones.",
+            zh="在 scope 之外允许联系的目录；scope 为 host 时，其他目录只限这些。",
+        ),
+    ] = ()
+    approval_workspaces: Annotated[
+        tuple[str, ...],
+        About(
+            "Hold messages into workspaces that match a substring or /regex/i.",
+            zh="发往匹配这些子串或 /正则/i 的工作区的消息须经批准。",
+        ),
+    ] = ()
+    approval_timeout_seconds: Annotated[
+        int, About("How long such a hold waits before it fails.", 1, 365 * 86400, "此类待批消息等待多少秒后失败。")
+    ] = 300
+
+    def __attrs_post_init__(self) -> None:
+        for text in self.approval_workspaces:
+            try:
+                workspace_pattern(text)
+            except re.error as error:
+                raise ValueError(f'"approvalWorkspaces" holds {text}, a bad regular expression: {error}.') from error
+        for folder in self.allow_cwds:
+            if not (folder.startswith(("/", "~")) or PureWindowsPath(folder).is_absolute()):
+                raise ValueError(f'"allowCwds" holds "{folder}", which is not an absolute path.')

@@ -1,0 +1,89 @@
+"""Opening a session. Its entry and its first message are one commit, and the courier has the host create it."""
+
+import os
+import uuid
+
+from session_messaging.errors import Refusal
+from session_messaging.hookspecs import hookimpl
+from session_messaging.messaging.config import Config
+from session_messaging.messaging.directory import Directory
+from session_messaging.messaging.framing import DAY, age
+from session_messaging.messaging.outbox import MINUTE, Outbox
+from session_messaging.messaging.places import Reach, canonical
+from session_messaging.runtime import Context
+from session_messaging.values import Draft, Hold, Message, Session, SessionId
+
+#: DSH would cut a longer one.
+MAX_TITLE_BYTES = 80
+_NEW_WORKSPACE = Hold("new_workspace", "it opens a session in a folder that is not a workspace yet")
+
+
+class Creation:
+    def __init__(self, context: Context, config: Config, directory: Directory, outbox: Outbox, reach: Reach) -> None:
+        self._store, self._host, self._clock = context.store, context.host, context.clock
+        self._config, self._directory, self._outbox, self._reach = config, directory, outbox, reach
+
+    async def create(self, creator: Session, title: str, body: str, workspace: str) -> tuple[Session, Message, bool]:
+        """The new session, its first message, and whether this repeats an earlier call."""
+        title = " ".join("".join(each for each in title if each.isprintable() or each.isspace()).split())
+        if not 0 < len(title.encode()) <= MAX_TITLE_BYTES:
+            text = f"The title must be 1 to {MAX_TITLE_BYTES} bytes of UTF-8 (26 Chinese characters). Change it."
+            raise Refusal("bad_title", text)
+        workspace, hold = await self._workspace(creator, workspace)
+        session = Session(
+            SessionId(f"session-{uuid.uuid4()}"),
+            self._host.name,
+            title,
+            workspace,
+            rights=creator.rights,
+            active_at=self._clock.now(),
+            creator=creator.id,
+            opening=await self._host.settings(creator),
+        )
+        return await self._store.write(self._enter, creator, session, body, hold)
+
+    @hookimpl(trylast=True)
+    def message_changed(self, message: Message) -> None:
+        """A session whose first message failed before it came to exist never will."""
+        if message.state == "failed" and message.kind == "create":
+            session = self._directory.get(message.recipient)
+            if session and session.opening is not None:
+                self._directory.remove(session)
+
+    async def _workspace(self, creator: Session, workspace: str) -> tuple[str, Hold | None]:
+        if not workspace.strip():
+            return creator.workspace, None
+        if "\0" in workspace or not os.path.isabs(workspace):  # noqa: PTH117
+            raise Refusal("bad_workspace", "The workspace must be an absolute path, as session_list shows it.")
+        if (place := canonical(workspace)) == creator.place:
+            return creator.workspace, None
+        self._reach.check(creator, place)
+        for known in await self._host.workspaces():
+            if canonical(known) == place:
+                return known, None
+        if not os.path.isdir(workspace):  # noqa: PTH112
+            raise Refusal("bad_workspace", "That workspace is not a folder. Use one that session_list shows.")
+        return os.path.realpath(workspace), _NEW_WORKSPACE
+
+    def _enter(self, creator: Session, session: Session, body: str, hold: Hold | None) -> tuple[Session, Message, bool]:
+        now = self._clock.now()
+        root = self._store.one("SELECT root FROM sessions WHERE id = ?", (creator.id,)) or creator.id
+        twins = self._directory.select(
+            "WHERE root = ? AND opened_at > ? AND creator = ? AND title = ? AND workspace = ?",
+            (root, now - MINUTE, creator.id, session.title, session.workspace),
+        )
+        for twin in twins:
+            if first := self._outbox.repeated(Draft(creator, twin, body, kind="create")):
+                return twin, first, True
+        [(opened, oldest)] = self._store.all(
+            "SELECT count(*), min(opened_at) FROM sessions WHERE root = ? AND opened_at > ?", (root, now - DAY)
+        )
+        if opened >= self._config.create_limit:
+            retry = f", or retry in {age(oldest + DAY - now)}" if oldest else ""
+            raise Refusal(
+                "create_limit",
+                f"This session and those in its chain opened {opened} sessions in 24 hours, which is createLimit."
+                f" Use an existing session{retry}.",
+            )
+        session = self._directory.add(session, root=root, opened_at=now)
+        return session, self._outbox.post(Draft(creator, session, body, kind="create"), hold)[0], False

@@ -1,0 +1,143 @@
+"""One round of delivery: compare a session's unread mail with its inbox, and mend the difference.
+
+A round keeps nothing in memory, so a first delivery, a retry and a recovery from a crash are the same code.
+"""
+
+from collections.abc import Callable, Collection, Sequence
+
+from attrs import evolve, frozen
+
+from session_messaging.errors import Refusal, Unreachable
+from session_messaging.messaging.directory import Directory
+from session_messaging.messaging.outbox import BEHIND, Outbox
+from session_messaging.ports import Contents
+from session_messaging.runtime import Context
+from session_messaging.values import Admission, Hold, Message, MessageId, Outcome, Relay, Session, SessionId
+
+_IN_LINE = "it gets a turn of its own after the current one"
+
+
+@frozen
+class Watchers:
+    """How a round talks to the tool calls that are waiting on it."""
+
+    #: Says whether a waiting tool call has this message, so that it must stay out of the inbox.
+    take: Callable[[Message], bool]
+    report: Callable[[MessageId, Outcome, str], None]
+
+
+class Deliverer:
+    def __init__(self, context: Context, directory: Directory, outbox: Outbox) -> None:
+        self._store, self._hooks, self._me = context.store, context.hooks, context.peers.id
+        self._directory, self._outbox = directory, outbox
+
+    async def round(self, recipient: SessionId, watchers: Watchers) -> bool:
+        """Says whether mail is left in the inbox. Raises `Unreachable` if it must wait, `Refusal` if it must fail."""
+        if (session := self._directory.get(recipient)) is None:
+            raise Refusal("not_found", "that session no longer exists")
+        if session.owner not in (None, self._me):
+            raise Unreachable("another process has that session open, and delivers it")
+        if (inbox := self._hooks.session_resolve(session)) is None:
+            raise Unreachable("it is delivered when the program that runs that session next starts")
+        contents = await inbox.open(load=session.owner is None and self._must_load(session))
+        if contents is None:
+            if session.archived:
+                raise Refusal("archived", "that session was archived")
+            await self._park(session, self._mail(recipient))
+            return False
+        session = self._directory.get(recipient) or session
+        mail = self._mail(recipient)
+        if session.archived:
+            await inbox.put([], list(contents.slots))
+            raise Refusal("archived", "that session was archived")
+        fresh = [message for message in mail if message.id not in contents.slots]
+        if self._verdicts(session, fresh):
+            await self._store.write(self._enforce, session, fresh)
+            return await self.round(recipient, watchers)
+        unwanted = contents.slots.keys() - {message.id for message in mail}
+        mail = [message for message in mail if message.id in contents.slots or not watchers.take(message)]
+        relays = self._relays(session, mail, contents)
+        if relays or unwanted:
+            if not await inbox.put(relays, unwanted):
+                return await self.round(recipient, watchers)
+            outcomes = _outcomes(relays, contents)
+            for key, outcome in outcomes.items():
+                watchers.report(key, outcome, (contents.forwarding or _IN_LINE) if outcome == "queued" else "")
+            await self._store.write(self._note_delivered, outcomes)
+        await self._park(session, mail)
+        inbox.rest()
+        return bool(mail)
+
+    def _mail(self, recipient: SessionId) -> list[Message]:
+        return [message for message in self._outbox.unread(recipient) if message.state != "held"]
+
+    def _must_load(self, session: Session) -> bool:
+        """To wake it, or to learn from its history what a dead process did not live to record."""
+        return not session.archived and (
+            bool(session.reading)
+            or any(
+                message.state == "delivered" or not self._outbox.parking(message, session)
+                for message in self._mail(session.id)
+            )
+        )
+
+    def _relays(self, session: Session, mail: Sequence[Message], contents: Contents) -> list[Relay]:
+        """Everything from the first message that is out of place, so that the order holds."""
+        relays: list[Relay] = []
+        for message in mail:
+            parked, slot = bool(self._outbox.parking(message, session)), contents.slots.get(message.id)
+            stranded = not contents.awake and (slot == "turn" or not parked)
+            if slot != "taken" and (relays or slot is None or stranded):
+                relays.append(self._hooks.turn_trigger(message, session, "context" if parked else message.delivery))
+        return relays
+
+    def _verdicts(self, recipient: Session, mail: Sequence[Message]) -> dict[MessageId, Hold | Refusal]:
+        """Settings, rights and policies may have changed since admission, or differ in this process."""
+        verdicts: dict[MessageId, Hold | Refusal] = {}
+        held: set[SessionId] = set()
+        for message in mail:
+            if not message.is_notice:
+                sender = self._directory.get(message.sender) or evolve(recipient, id=message.sender)
+                try:
+                    hold = self._hooks.admit_message(Admission(message, sender, recipient, first=False))
+                except Refusal as refusal:
+                    verdicts[message.id] = refusal
+                    continue
+                if (hold and not message.released) or message.sender in held:
+                    verdicts[message.id] = hold or BEHIND
+                    held.add(message.sender)
+        return verdicts
+
+    def _enforce(self, recipient: Session, mail: Sequence[Message]) -> None:
+        for key, verdict in self._verdicts(recipient, mail).items():
+            if isinstance(verdict, Hold):
+                self._outbox.hold(key, verdict)
+            else:
+                self._outbox.fail(key, verdict.code, verdict.text.rstrip("."))
+
+    def _note_delivered(self, outcomes: dict[MessageId, Outcome]) -> None:
+        for key, outcome in outcomes.items():
+            self._store.run(
+                """UPDATE messages SET outcome = iif(outcome = 'queued', ?, outcome),
+                state = iif(state IN ('queued', 'parked'), 'delivered', state) WHERE id = ?""",
+                (outcome, key),
+            )
+
+    async def _park(self, session: Session, mail: Collection[Message]) -> None:
+        codes = {each.id: self._outbox.parking(each, session) for each in mail if each.state != "parked"}
+        if any(codes.values()):
+            await self._store.write(lambda: [self._outbox.park(key, code) for key, code in codes.items() if code])
+
+
+def _outcomes(relays: Sequence[Relay], contents: Contents) -> dict[MessageId, Outcome]:
+    outcomes: dict[MessageId, Outcome] = {}
+    for relay in relays:
+        if relay.delivery == "context":
+            continue
+        if contents.forwarding:
+            outcomes[relay.message.id] = "queued"
+        elif contents.awake or outcomes:
+            outcomes[relay.message.id] = "steered" if relay.delivery == "steer" else "queued"
+        else:
+            outcomes[relay.message.id] = "resumed" if contents.resumed else "started"
+    return outcomes

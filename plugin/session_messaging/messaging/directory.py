@@ -1,0 +1,94 @@
+"""The index of sessions. Hosts and transports keep it current; everything else reads it."""
+
+import json
+import unicodedata
+from collections.abc import Collection
+from typing import Any
+
+from attrs import evolve
+
+from session_messaging.messaging.places import canonical
+from session_messaging.messaging.tables import SESSIONS
+from session_messaging.runtime import Hooks
+from session_messaging.store import Store
+from session_messaging.store.database import Parameters
+from session_messaging.values import Session, SessionId
+
+_NEWSWORTHY = frozenset({"title", "status", "rights", "archived", "owner", "workspace", "blank"})
+
+
+def fold(text: str) -> str:
+    """Text as it is compared: without case, width or spacing differences."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+class Directory:
+    """Methods that change something run inside `Store.write`."""
+
+    def __init__(self, store: Store, hooks: Hooks) -> None:
+        self._store, self._hooks = store, hooks
+
+    def get(self, session: str) -> Session | None:
+        found = self.select("WHERE id = ?", (session,))
+        return found[0] if found else None
+
+    def select(self, clause: str, parameters: Parameters = ()) -> list[Session]:
+        return SESSIONS.select(self._store, clause, parameters)
+
+    def add(self, session: Session, **more: object) -> Session:
+        """Enter a session that is not here yet. Its `place`, unless given, is worked out from its workspace."""
+        session = evolve(session, place=session.place or canonical(session.workspace))
+        SESSIONS.insert(self._store, session, folded=fold(session.title), **more)
+        self._hooks.session_changed(None, session)
+        return session
+
+    def update(self, session: Session, **facts: Any) -> Session:
+        """Change fields of `session`, which was read in this transaction."""
+        changes = {name: value for name, value in facts.items() if getattr(session, name) != value}
+        if not changes:
+            return session
+        if "workspace" in changes and "place" not in facts:
+            changes["place"] = canonical(changes["workspace"])
+        after = evolve(session, **changes)
+        if "title" in changes:
+            changes["folded"] = fold(after.title)
+        if "reading" in changes:
+            changes["reading"] = json.dumps(after.reading) if after.reading else None
+        SESSIONS.update(self._store, session.id, changes)
+        if not _NEWSWORTHY.isdisjoint(changes):
+            self._hooks.session_changed(session, after)
+        return after
+
+    def note(self, session: SessionId, host: str, **facts: Any) -> Session:
+        """Record what a host or a transport says of a session, whether or not it is known."""
+        if (known := self.get(session)) is None:
+            return self.add(Session(session, host, **facts))
+        facts["active_at"] = max(known.active_at, facts.get("active_at", 0))
+        return self.update(known, **facts)
+
+    def remove(self, session: Session) -> None:
+        """Forget a session that no longer exists."""
+        self.update(session, archived=True)
+        self._store.run("DELETE FROM sessions WHERE id = ?", (session.id,))
+
+    def places(self) -> list[str]:
+        return [place for (place,) in self._store.all("SELECT place FROM places WHERE listed")]
+
+    def recent(
+        self, caller: Session, places: Collection[str] | None, query: str, limit: int
+    ) -> tuple[list[Session], int]:
+        """The caller's peers in `places` (None for all), most recently active first, and how many there are."""
+        values = {"caller": caller.id, "limit": limit, "query": fold(query)}
+        values |= {f"p{index}": place for index, place in enumerate(places or ())}
+        within = "1" if places is None else f"place IN ({', '.join(f':p{index}' for index in range(len(places)))})"
+        where = f"WHERE listed AND {within} AND id != :caller"
+        if values["query"]:
+            values["more"] = json.dumps(self._hooks.search_sessions(fold(query)))
+            where += " AND (instr(folded, :query) OR id = :query OR id IN (SELECT value FROM json_each(:more)))"
+            count = f"SELECT count(*) FROM sessions {where}"
+        else:
+            count = f"""SELECT coalesce(sum(listed), 0)
+                - (SELECT count(*) FROM sessions WHERE id = :caller AND listed AND {within})
+                FROM places WHERE {within}"""
+        found = self.select(f"{where} ORDER BY active_at DESC LIMIT :limit", values)
+        return found, len(found) if len(found) < limit else self._store.one(count, values)

@@ -1,0 +1,50 @@
+"""Workspaces in one canonical spelling, and which of them a session may reach."""
+
+import ntpath
+import os
+import re
+
+from session_messaging.errors import Refusal
+from session_messaging.messaging.config import Config
+from session_messaging.values import Session
+
+_WINDOWS = re.compile(r"[A-Za-z]:[\\/]|\\\\")
+
+
+def canonical(path: str) -> str:
+    r"""One spelling for `C:\x`, `c:/x/` and a link to either. It always uses forward slashes."""
+    if not path:
+        return ""
+    if os.name == "nt" or not _WINDOWS.match(path):
+        path = os.path.realpath(path)
+    return ntpath.normpath(path).lower().replace("\\", "/") if _WINDOWS.match(path) else path
+
+
+def contains(outer: str, inner: str) -> bool:
+    """Whether one canonical path is, or is above, another: `/a` contains `/a/b` but not `/ab`."""
+    return inner == outer or (bool(outer) and inner.startswith(outer.rstrip("/") + "/"))
+
+
+class Reach:
+    """`crossWorkspace`, `scope` and `allowCwds`, as one question."""
+
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self._allowed = [canonical(os.path.expanduser(folder)) for folder in config.allow_cwds]  # noqa: PTH111
+        #: Every workspace may reach every other.
+        self.unbounded = config.cross_workspace and config.scope == "host" and not self._allowed
+
+    def allows(self, origin: str, place: str) -> bool:
+        if self.unbounded or origin == place:
+            return True
+        related = self._config.scope == "same-root" and (contains(origin, place) or contains(place, origin))
+        return self._config.cross_workspace and (related or any(contains(folder, place) for folder in self._allowed))
+
+    def check(self, caller: Session, place: str) -> None:
+        if not self.allows(caller.place, place):
+            setting = "scope and allowCwds" if self._config.cross_workspace else "crossWorkspace: false"
+            raise Refusal(
+                "out_of_scope",
+                f"That is in another workspace, which the settings ({setting}) put out of reach."
+                " Choose from session_list, or ask the user.",
+            )

@@ -1,0 +1,1 @@
+"""Optional rows that reach sessions on other machines."""
