@@ -1,0 +1,1 @@
+"""DeepSeek Harness as the host: a JavaScript bridge inside DSH, and this package in its Python child."""

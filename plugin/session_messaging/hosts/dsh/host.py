@@ -1,0 +1,122 @@
+"""DSH as a `Host`, and as the plugin that resolves its sessions and asks its person."""
+
+import re
+from collections.abc import Awaitable, Collection
+from pathlib import Path
+
+from session_messaging.errors import Refusal
+from session_messaging.hookspecs import hookimpl
+from session_messaging.hosts.dsh.inbox import STEPS, DshInbox
+from session_messaging.hosts.dsh.index import Index
+from session_messaging.hosts.dsh.profile import Profile
+from session_messaging.hosts.dsh.wire import BridgeError, Wire
+from session_messaging.messaging import Directory, Messaging
+from session_messaging.ports import Inbox
+from session_messaging.runtime import Runtime
+from session_messaging.store import FOLDER, migrate
+from session_messaging.values import Entry, Json, Question, Session, SessionId
+
+ALLOW, REFUSE = "Allow / 允许", "Refuse / 拒绝"
+_SESSION_ID = re.compile(r"[\w.-]{1,200}", re.ASCII)
+
+
+class DshHost:
+    name = "dsh"
+
+    def __init__(self, wire: Wire, home: Path) -> None:
+        self.wire = wire
+        self.profile = Profile()
+        self.index = Index(self)
+        self.inboxes: dict[SessionId, DshInbox] = {}
+        self.runtime = Runtime(self, home / FOLDER)
+        self._watched: Collection[str] = set()
+
+    @property
+    def messaging(self) -> Messaging:
+        return self.runtime.require(Messaging)
+
+    @property
+    def directory(self) -> Directory:
+        return self.messaging.directory
+
+    def inbox(self, session: SessionId) -> DshInbox:
+        return self.inboxes.get(session) or self.inboxes.setdefault(session, DshInbox(self, session))
+
+    @hookimpl
+    def session_resolve(self, session: Session) -> Inbox | None:
+        return self.inbox(session.id) if session.host == self.name else None
+
+    @hookimpl(trylast=True)
+    def ask_person(self, question: Question) -> Awaitable[bool | None]:
+        return self._ask(question)
+
+    async def prepare(self) -> None:
+        await migrate(self.runtime.store, self.name, STEPS)
+
+    async def reconcile(self) -> None:
+        await self.index.reconcile(await self.wire.call("list"))
+        for key, facts in self.index.live.items():
+            if not facts["blank"] and facts.get("origin") != "subagent":
+                self.messaging.courier.kick(key)
+
+    async def refresh(self, session: SessionId) -> None:
+        if session in self.index.live or not _SESSION_ID.fullmatch(session):
+            return await self.index.save()
+        if facts := await self.wire.call("describe", id=session):
+            if session not in self.index.live:
+                self.index.changed([facts])
+            await self.index.save()
+        elif (
+            (gone := self.directory.get(session)) and not gone.owner and gone.opening is None and gone.host == self.name
+        ):
+            await self.runtime.store.write(self.directory.remove, gone)
+        return None
+
+    async def settings(self, creator: Session) -> Json:
+        settings: Json = await self.wire.call("settings", id=creator.id)
+        return settings
+
+    async def workspaces(self) -> list[str]:
+        registered: list[str] | None = await self.wire.call("workspaces")
+        return self.directory.places() if registered is None else registered
+
+    async def forget_workspace(self, workspace: str) -> None:
+        await self._manage("forgetWorkspace", path=workspace)
+
+    async def archive(self, session: SessionId) -> None:
+        await self._manage("archive", id=session)
+        await self.index.save()
+
+    async def transcript(self, session: SessionId, limit: int) -> list[Entry]:
+        return [entry_of(item) for item in await self.wire.call("transcript", id=session, limit=limit)]
+
+    def watch_tools(self, names: Collection[str]) -> None:
+        if names != self._watched:
+            self._watched = names
+            self.wire.notify("watch", names=list(names))
+
+    async def _manage(self, method: str, **params: object) -> None:
+        if not self.profile.presets:
+            raise Refusal("unsupported", "This DSH profile keeps no workspaces or archive. Do it in DSH's web app.")
+        await self.wire.call(method, **params)
+
+    async def _ask(self, question: Question) -> bool | None:
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", question.detail))])
+        prompt: Json = {"id": "allow", "question": question.text, "options": [{"label": ALLOW}, {"label": REFUSE}]}
+        if question.detail:  # DSH draws it as Markdown, which would fetch an agent's images.
+            prompt["detail"] = f"{fence}text\n{question.detail}\n{fence}"
+        try:
+            answer = await self.wire.call("ask", id=question.session.id, questions=[prompt])
+        except BridgeError:  # Dismissed, or a profile with nobody to ask.
+            return None
+        chosen = [label for each in answer["answers"] for label in each["selected"]]
+        return chosen == [ALLOW] if chosen else None
+
+
+def entry_of(item: Json) -> Entry:
+    """A message of DSH's log. Ours have three blocks, unless a person edited them."""
+    texts, source, at = item["texts"], item["source"], item["time"] / 1000
+    if source["kind"] != "agent-message":
+        return Entry("person" if source["kind"] == "user" else "agent", "".join(texts), at)
+    body = texts[1] if "plugin" in source and len(texts) == 3 else "".join(texts)
+    return Entry("relay", "".join(texts), at, item["id"], source, body)

@@ -1,0 +1,141 @@
+"""The way into one DSH session: load it, fold its log, and hand it messages."""
+
+import json
+from collections.abc import Collection, Sequence
+from copy import deepcopy
+from typing import TYPE_CHECKING
+
+import attrs
+
+from session_messaging.errors import Refusal, Unreachable
+from session_messaging.hosts.dsh.log import Position
+from session_messaging.hosts.dsh.wire import BridgeError
+from session_messaging.ports import Contents, Slot
+from session_messaging.values import Json, MessageId, Relay, Session, SessionId
+
+if TYPE_CHECKING:
+    from session_messaging.hosts.dsh.host import DshHost
+
+STEPS = [["CREATE TABLE dsh_logs (session TEXT PRIMARY KEY, position TEXT NOT NULL)"]]
+
+
+class DshInbox:
+    def __init__(self, host: "DshHost", session: SessionId) -> None:
+        self._host, self._wire, self._id = host, host.wire, session
+        #: The log has events that are not folded yet.
+        self.behind = True
+        self.loading = self.reading = False
+        self._unfit = False
+        self._position = Position()
+        self._slots: dict[MessageId, Slot] = {}
+        self._awake = self._borrowed = False
+
+    async def open(self, *, load: bool) -> Contents | None:
+        session, resumed = self._host.directory.get(self._id), False
+        assert session
+        if self._id not in self._host.index.live or session.opening is not None:
+            if not load and session.owner is None:
+                return None
+            await self._load(session)
+            resumed = session.opening is None
+        if self.behind:
+            await self._catch_up()
+        return Contents(self._slots, self._awake, resumed)
+
+    async def put(self, relays: Sequence[Relay], withdraw: Collection[MessageId]) -> bool:
+        items = [self._item(relay) for relay in relays]
+        expected = {"seq": self._position.seq, "awake": self._awake}
+        try:
+            done = await self._wire.call("put", id=self._id, expected=expected, items=items, withdraw=list(withdraw))
+        except BaseException:
+            self.behind = True
+            raise
+        if not done:
+            self.behind = True
+            return False
+        self._slots = {key: slot for key, slot in self._slots.items() if key not in withdraw}
+        self._slots |= {relay.message.id: "turn" if relay.delivery == "queue" else "step" for relay in relays}
+        self._awake = self._awake or any(relay.delivery != "context" for relay in relays)
+        return True
+
+    def rest(self) -> None:
+        """The Python SDK cannot open a session that we resumed until we let go of it."""
+        if self._borrowed and not self._awake and not self.behind:
+            self._wire.notify("release", id=self._id)
+
+    def _item(self, relay: Relay) -> Json:
+        key = relay.message.id
+        edited = self._position.edits.get(key)
+        texts = [relay.head, relay.message.body, relay.tail] if edited is None else [edited]
+        content = [{"type": "text", "text": text} for text in texts]
+        message = {"id": key, "role": "user", "content": content, "source": relay.source}
+        return {"delivery": relay.delivery, "message": message, "moved": key in self._slots}
+
+    async def _load(self, session: Session) -> None:
+        profile = self._host.profile
+        self.loading = self.behind = True
+        try:
+            if profile.headless:
+                raise Unreachable("a headless run wakes no other session; the next DSH that stays open delivers it")
+            if session.opening is not None:
+                self._require_presets(session.opening.get("agentPreset"))
+                await self._create(session)
+            else:
+                if not profile.presets:
+                    self._unfit = self._unfit or bool(await self._wire.call("preset", id=self._id))
+                    self._require_presets(self._unfit)
+                await self._wire.call("resume", id=self._id)
+            await self._host.index.save()
+        except BridgeError as error:
+            if error.code in ("session/not-found", "SESSION_QUERY_SESSION_NOT_FOUND"):
+                raise Refusal("not_found", "that session no longer exists") from error
+            if error.code in ("session/writer-held", "SessionAlreadyOwnedError"):
+                raise Unreachable("another DSH process has that session open", retry=True) from error
+            raise
+        finally:
+            self.loading = False
+
+    def _require_presets(self, needed: object) -> None:
+        if needed and not self._host.profile.presets:
+            raise Unreachable("this DSH profile cannot restore that session's preset; DSH's web app delivers it")
+
+    async def _create(self, session: Session) -> None:
+        """DSH would give a second, parallel attempt another id, so the attempt is claimed in the store first."""
+        store, me = self._host.runtime.store, self._host.runtime.peers.id
+        claim = "UPDATE sessions SET owner = ?1 WHERE id = ?2 AND coalesce(owner, ?1) = ?1 RETURNING 1"
+        if not await store.write(store.run, claim, (me, self._id)):
+            raise Unreachable("another process is opening that session")
+        await self._wire.call(
+            "create", id=self._id, title=session.title, cwd=session.workspace, settings=session.opening
+        )
+        await store.write(store.run, "UPDATE sessions SET opening = NULL WHERE id = ?", (self._id,))
+
+    async def _catch_up(self) -> None:
+        store = self._host.runtime.store
+        if self._position.seq is None and (
+            saved := store.one("SELECT position FROM dsh_logs WHERE session = ?", (self._id,))
+        ):
+            self._position = Position(**json.loads(saved))
+        self.behind, self.reading = False, True
+        try:
+            log = await self._wire.call("read", id=self._id, seq=self._position.seq)
+            if log is None:
+                raise Unreachable("that session is stopping; it is delivered right after", retry=True)
+            self._position = await store.write(self._record, log)
+        except BaseException:
+            self.behind, self._position = True, Position()  # The store knows whether the commit happened.
+            raise
+        finally:
+            self.reading = False
+        self._slots, self._awake, self._borrowed = self._position.slots, log["awake"], log["borrowed"]
+
+    def _record(self, log: Json) -> Position:
+        position = deepcopy(self._position)
+        events = list(position.advance(log["events"]))
+        position.seq, position.inbox = log["seq"], log["inbox"]
+        if events and (session := self._host.directory.get(self._id)):
+            self._host.messaging.journal.record(session, events)
+        self._host.runtime.store.run(
+            "REPLACE INTO dsh_logs VALUES (?, ?)", (self._id, json.dumps(attrs.asdict(position)))
+        )
+        return position

@@ -1,0 +1,124 @@
+"""Keep the directory true to what the bridge says of DSH's sessions."""
+
+import asyncio
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING, Any
+
+from session_messaging.messaging import Messaging
+from session_messaging.values import Json, Rights, Session, SessionId
+
+if TYPE_CHECKING:
+    from session_messaging.hosts.dsh.host import DshHost
+
+_SANDBOXES = {"read-only": Rights.READ_ONLY, "workspace-write": Rights.WORKSPACE_WRITE}
+_RETRY_SECONDS = 1.0
+
+
+def fields_of(facts: Json) -> dict[str, Any]:
+    """The `Session` fields that the bridge's facts settle. A fact that it could not learn is left out."""
+    fields = {"workspace": facts["cwd"], "parent": facts.get("parent"), "subagent": facts.get("origin") == "subagent"}
+    if "title" in facts:
+        fields["title"] = facts["title"]
+    if "sandbox" in facts:  # No sandbox at all is as wide as rights get.
+        wide = Rights.AUTO if facts.get("permission") == "auto" else Rights.FULL_ACCESS
+        fields["rights"] = _SANDBOXES.get(facts["sandbox"], wide)
+    return fields | {"blank": facts.get("blank", False), "active_at": facts["activeAt"] / 1000}
+
+
+class Index:
+    def __init__(self, host: "DshHost") -> None:
+        self._host = host
+        #: The latest facts of each session that this process has loaded.
+        self.live: dict[SessionId, Json] = {}
+        self._unsaved: dict[SessionId, Json] = {}
+        self._archiving: dict[SessionId, bool] = {}
+        self._archived: frozenset[SessionId] = frozenset()
+
+    def changed(self, sessions: Sequence[Json]) -> None:
+        for facts in sessions:
+            self._unsaved[facts["id"]] = facts
+            if facts.get("live"):
+                self.live[facts["id"]] = facts
+            else:
+                self.live.pop(facts["id"], None)
+        self._save_soon()
+
+    def archived(self, ids: Collection[SessionId]) -> None:
+        """Only changes count, because DSH processes do not see what the others have archived."""
+        self._archiving |= {session: session in ids for session in self._archived ^ frozenset(ids)}
+        self._archived = frozenset(ids)
+        self._save_soon()
+
+    async def save(self) -> None:
+        """Return once the directory holds everything heard so far."""
+        if self._unsaved or self._archiving:
+            await self._host.runtime.store.write(self._write)
+
+    async def reconcile(self, listing: Json) -> None:
+        """Take in DSH's whole list. Sessions that other processes have loaded are theirs to describe."""
+        host, stored = self._host, {facts["id"]: facts for facts in listing["sessions"]}
+        known = {session.id: session for session in host.directory.select("WHERE host = ?", (host.name,))}
+        unnamed = [key for key, facts in stored.items() if "title" not in facts and key not in known]
+        for facts in await host.wire.call("titles", ids=unnamed) if unnamed else ():
+            stored[facts["id"]] |= facts
+
+        def write() -> None:
+            for key, facts in stored.items():
+                if key not in self.live and (key not in known or _differs(known[key], facts)):
+                    self._note(facts)
+            for key in known.keys() - stored.keys() - self.live.keys():
+                session = host.directory.get(key)
+                # One that appeared while DSH was scanning its disk is missing from the list, but not gone.
+                if (
+                    session
+                    and not session.owner
+                    and session.opening is None
+                    and session.active_at < listing["at"] / 1000
+                ):
+                    host.directory.remove(session)
+                    host.runtime.store.run("DELETE FROM dsh_logs WHERE session = ?", (key,))
+
+        await host.runtime.store.write(write)
+        if listing["archived"] is not None:
+            self._archived = frozenset(key for key, session in known.items() if session.archived and not session.owner)
+            self.archived(listing["archived"])
+        self._unsaved |= self.live
+        await self.save()
+
+    def _save_soon(self) -> None:
+        if self._host.runtime.find(Messaging):
+            self._host.runtime.store.write(self._write).add_done_callback(self._saved)
+
+    def _saved(self, write: asyncio.Future[None]) -> None:
+        if not write.cancelled() and write.exception():
+            asyncio.get_running_loop().call_later(_RETRY_SECONDS, self._save_soon)
+
+    def _write(self) -> None:
+        directory = self._host.directory
+        for facts in self._unsaved.values():
+            self._note(facts)
+        for key, archived in self._archiving.items():
+            if session := directory.get(key):
+                directory.update(session, archived=archived)
+        self._host.runtime.store.after_commit(self._unsaved.clear)
+        self._host.runtime.store.after_commit(self._archiving.clear)
+
+    def _note(self, facts: Json) -> None:
+        directory, me = self._host.directory, self._host.runtime.peers.id
+        known, fields = directory.get(facts["id"]), fields_of(facts)
+        if facts.get("live"):
+            fields |= {"owner": me, "status": "waiting" if facts["waiting"] else facts["status"]}
+        elif known and known.owner not in (None, me):
+            return
+        else:
+            fields |= {"owner": None, "status": "stored"}
+        if known:
+            fields["blank"] = known.blank and fields["blank"]
+            if known.opening is not None and known.title:  # Half made, it has yet to be given these.
+                fields |= {"title": known.title, "rights": known.rights}
+        directory.note(facts["id"], self._host.name, **fields)
+
+
+def _differs(session: Session, facts: Json) -> bool:
+    fields = fields_of(facts)
+    return fields.pop("active_at") > session.active_at or any(getattr(session, key) != fields[key] for key in fields)

@@ -1,0 +1,138 @@
+"""What the bridge may ask of Python, and tell it."""
+
+import asyncio
+import json
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from session_messaging.errors import Refusal
+from session_messaging.hosts.dsh import command
+from session_messaging.hosts.dsh.host import DshHost
+from session_messaging.hosts.dsh.index import fields_of
+from session_messaging.hosts.dsh.profile import Profile
+from session_messaging.hosts.dsh.wire import Wire
+from session_messaging.messaging import Messaging
+from session_messaging.messaging.journal import Read
+from session_messaging.runtime.reloading import Reloader
+from session_messaging.values import Json, Session, SessionId
+
+
+class Service:
+    def __init__(self, wire: Wire, home: Path) -> None:
+        self._wire = wire
+        self._host = host = DshHost(wire, home)
+        self._runtime = host.runtime
+        self._rows: Sequence[Json] = ()
+        self._applied_at = 0.0
+        self._reloader: Reloader | None = None
+        self.methods: dict[str, Callable[..., Any]] = {
+            "configure": self.configure,
+            "sessions": self.sessions,
+            "archived": host.index.archived,
+            "logged": self.logged,
+            "created": self.created,
+            "call": self.call,
+            "beforeTool": self.before_tool,
+            "command": self.command,
+            "settled": self.settled,
+        }
+
+    async def close(self) -> None:
+        if self._reloader:
+            await self._reloader.close()
+        await self._runtime.close()
+
+    async def configure(self, profile: Json, rows: Sequence[Json]) -> None:
+        """DSH has mounted `rows`, and no others."""
+        self._host.profile, self._rows = Profile(**profile), rows
+        self._reloader = self._reloader or Reloader(self._host.profile.overlooked, self._apply)
+        await self._apply()
+
+    def sessions(self, sessions: Sequence[Json]) -> None:
+        """The facts of these sessions changed."""
+        self._host.index.changed(sessions)
+        for facts in sessions:
+            if not facts.get("live"):
+                self._runtime.agent_disposed(facts["id"])
+                self._host.inboxes.pop(facts["id"], None)
+
+    def logged(self, id: SessionId) -> None:
+        """A session's log has news."""
+        self._host.inbox(id).behind = True
+        if messaging := self._runtime.find(Messaging):
+            messaging.courier.kick(id)
+
+    async def created(self, id: SessionId) -> list[str]:
+        """An agent is about to run. Put its mail in order first, and say which tools it is denied."""
+        await self._runtime.steady.wait()
+        facts, messaging = self._host.index.live[id], self._runtime.find(Messaging)
+        if messaging and not facts["blank"] and facts.get("origin") != "subagent" and not self._host.inbox(id).loading:
+            with suppress(Refusal):
+                await self._host.index.save()
+                await messaging.courier.round(id)
+        return self._denied(facts)
+
+    async def call(self, id: SessionId, name: str, arguments: str, logged: bool) -> Json:
+        """`logged` says that the result goes into the session's log, which then shows what it carried as read."""
+        tool = await self._runtime.tool(name)
+        try:
+            given = json.loads(arguments)
+        except (ValueError, RecursionError) as error:
+            raise Refusal("bad_arguments", "The arguments are nested too deeply. Pass plain values.") from error
+        caller = await self._session(id)
+        result = await self._runtime.call(tool, caller, given)
+        if result.carries and not logged:
+            reads = [Read(key, self._runtime.clock.now(), carried=True) for key in result.carries]
+            await self._runtime.store.write(self._host.messaging.journal.record, caller, reads)
+        return {**result.value, "text": result.text, "carries": result.carries}
+
+    async def before_tool(self, id: SessionId, name: str, arguments: Json) -> str | None:
+        """The reason to deny one of DSH's own tools, if there is one."""
+        await self._host.index.save()
+        try:
+            self._runtime.hooks.before_host_tool(self._entry(id), name, arguments)
+        except Refusal as refusal:
+            return str(refusal)
+        return None
+
+    async def command(self, id: SessionId, line: str) -> str:
+        await self._runtime.steady.wait()
+        return await command.run(self._host.messaging, self._runtime.store, id, line)
+
+    async def settled(self) -> float:
+        """Wait for the deliveries under way, then say when config was last applied."""
+        await self._runtime.steady.wait()
+        if messaging := self._runtime.find(Messaging):
+            await messaging.ready()
+            await self._host.index.save()
+            if busy := messaging.courier.busy():
+                await asyncio.wait(busy)
+        return self._applied_at
+
+    async def _apply(self) -> None:
+        before = self._runtime.rows
+        await self._runtime.apply(self._host.profile.layers(self._rows))
+        if self._runtime.rows is not before:
+            self._applied_at = self._runtime.clock.now()
+        tools = [tool.definition for tool in self._runtime.tools.values()]
+        denied = {key: self._denied(facts) for key, facts in self._host.index.live.items()}
+        self._wire.notify("tools", tools=tools, denied=denied)
+
+    async def _session(self, key: SessionId) -> Session:
+        """The caller as of now: its rights and its hop count must not lag behind its own turn."""
+        messaging = self._host.messaging
+        await messaging.ready()
+        await self._host.index.save()
+        if (inbox := self._host.inboxes.get(key)) and (inbox.behind or inbox.reading):
+            await messaging.courier.round(key)
+        return self._entry(key)
+
+    def _entry(self, key: SessionId) -> Session:
+        if (session := self._host.directory.get(key)) is None:
+            raise Refusal("no_caller", "Only an agent of a session can call this tool.")
+        return session
+
+    def _denied(self, facts: Json) -> list[str]:
+        return sorted(self._runtime.agent_created(Session(facts["id"], self._host.name, **fields_of(facts))))

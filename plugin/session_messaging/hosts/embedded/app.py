@@ -1,0 +1,155 @@
+"""The application's side of the embedded host: what a person can do, as methods."""
+
+import asyncio
+import os
+import uuid
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Self
+
+from session_messaging.errors import Refusal
+from session_messaging.hosts.embedded.host import EmbeddedHost
+from session_messaging.hosts.embedded.turn import TurnFunction
+from session_messaging.messaging import Messaging
+from session_messaging.runtime import Clock, Layer, Runtime
+from session_messaging.runtime.reloading import Reloader
+from session_messaging.store import FOLDER
+from session_messaging.values import Entry, Json, Message, MessageId, Result, Rights, Session, SessionId
+
+StrPath = str | os.PathLike[str]
+
+
+class Embedded:
+    """Use it with `async with`. State is kept in `home/session-messaging/`, which several processes may share.
+
+    `patches` are patch files, applied in order and again whenever one changes, or lists of rows.
+    `plugins` are objects with hook implementations, such as `ask_person`, that stay for the whole run.
+    """
+
+    def __init__(
+        self,
+        turn: TurnFunction,
+        home: StrPath,
+        *,
+        patches: Iterable[StrPath | Layer] = (),
+        plugins: Iterable[object] = (),
+        clock: Clock | None = None,
+    ) -> None:
+        if isinstance(patches, str | os.PathLike):
+            raise TypeError("patches is a list: write patches=[path]")
+        self._host = EmbeddedHost(turn, Path(home, FOLDER).expanduser().absolute(), clock)
+        self.runtime: Runtime = self._host.runtime
+        self._layers = [Path(each).absolute() if isinstance(each, str | os.PathLike) else each for each in patches]
+        for index, plugin in enumerate(plugins):
+            self.runtime.hooks.register(plugin, f"application:{index}")
+
+    async def __aenter__(self) -> Self:
+        await self.runtime.open()
+        await self.reload()
+        self._reloader = Reloader([layer for layer in self._layers if isinstance(layer, Path)], self.reload)
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self._reloader.close()
+        await self._host.close()
+
+    async def reload(self) -> None:
+        """Apply the patch files now, without waiting for the change to be noticed."""
+        await self.runtime.apply(self._layers)
+
+    async def open(
+        self,
+        title: str,
+        workspace: StrPath = ".",
+        *,
+        rights: Rights = Rights.WORKSPACE_WRITE,
+        settings: Json | None = None,
+        parent: SessionId | None = None,
+    ) -> SessionId:
+        """Open a session. `settings` is any JSON, for `Turn.settings`. With a `parent`, it is a sub-agent."""
+        key, host = SessionId(f"session-{uuid.uuid4()}"), self._host
+        session = Session(
+            key,
+            host.name,
+            title,
+            str(Path(workspace).expanduser().resolve()),
+            rights=rights,
+            parent=parent,
+            subagent=parent is not None,
+            active_at=self.runtime.clock.now(),
+            opening=settings or {},
+        )
+
+        def enter() -> None:
+            host.directory.add(session)
+            host.agent(key).load()
+
+        await self.runtime.store.write(enter)
+        return key
+
+    def sessions(self) -> list[Session]:
+        """Every embedded session of this home, most recently active first."""
+        return self._host.directory.select("WHERE host = ? ORDER BY active_at DESC", (self._host.name,))
+
+    def history(self, session: SessionId) -> list[Entry]:
+        return self._host.agent(self._host.session(session).id).history.entries()
+
+    async def prompt(self, session: SessionId, text: str) -> str:
+        """Write as a person, after the current turn. Returns the turn's last words, or raises what it raised."""
+        if self._host.session(session).archived:
+            raise Refusal("archived", "That session is archived. Restore it with update(session, archived=False).")
+        return await self._host.agent(session).prompt(text.encode().decode())
+
+    async def call(self, session: SessionId, name: str, /, **arguments: object) -> Result:
+        """Run a tool as `session`, outside its turns."""
+        return await self._host.call(session, name, arguments)
+
+    async def idle(self) -> None:
+        """Wait until no session of this process is running, and no delivery is under way."""
+        while True:
+            await self.runtime.store.write(lambda: None)
+            busy = [agent.runner for agent in self._host.agents.values() if agent.runner]
+            if messaging := self.runtime.find(Messaging):
+                await messaging.ready()
+                busy += messaging.courier.busy()
+            if not busy:
+                return
+            await asyncio.wait(busy)
+
+    async def stop(self, session: SessionId) -> None:
+        """A person's Stop: cancel the running turn. Mail is then parked until a person writes."""
+        await self._host.agent(self._host.session(session).id).stop()
+
+    async def archive(self, session: SessionId) -> None:
+        await self._host.archive(session)
+
+    async def update(
+        self,
+        session: SessionId,
+        *,
+        title: str | None = None,
+        rights: Rights | None = None,
+        archived: bool | None = None,
+    ) -> None:
+        """Rename a session, change its rights, or restore it from the archive."""
+        facts = {"title": title, "rights": rights, "archived": archived}
+        changes = {name: value for name, value in facts.items() if value is not None}
+        await self.runtime.store.write(lambda: self._host.directory.update(self._host.session(session), **changes))
+        self.runtime.agent_disposed(session)
+
+    async def remove(self, message: MessageId) -> bool:
+        """A person removes an unread message. False if it was too late."""
+        outbox = self._messaging.outbox
+        return bool(await self.runtime.store.write(outbox.fail, message, "removed", "a person removed it"))
+
+    def held(self) -> list[Message]:
+        """The messages that wait for a person."""
+        return [message for pair in self._messaging.holds.waiting() for message in pair]
+
+    async def decide(self, message: MessageId, *, allow: bool) -> None:
+        """A person's answer to a hold, and to those behind it. Never offer this to a model."""
+        await self.runtime.store.write(self._messaging.holds.decide, message, allow=allow)
+
+    @property
+    def _messaging(self) -> Messaging:
+        return self.runtime.require(Messaging)

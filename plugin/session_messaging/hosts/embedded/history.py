@@ -1,0 +1,73 @@
+"""Conversations and per-session state. They share the outbox's store, so reading a message is one commit."""
+
+import json
+
+from session_messaging.store import Store
+from session_messaging.values import Ending, Entry, Json, Relay, SessionId
+
+STEPS = [
+    [
+        "CREATE TABLE embedded_sessions (id TEXT PRIMARY KEY, settings TEXT NOT NULL, state TEXT)",
+        "CREATE TABLE embedded_workspaces (path TEXT PRIMARY KEY)",
+        """CREATE TABLE embedded_history (
+            seq INTEGER PRIMARY KEY, session TEXT NOT NULL, role TEXT NOT NULL, at REAL NOT NULL, ending TEXT,
+            id TEXT, source TEXT, head TEXT NOT NULL, tail TEXT NOT NULL, body TEXT NOT NULL
+        )""",
+        "CREATE INDEX embedded_history_of ON embedded_history (session)",
+    ]
+]
+_ADD = "INSERT INTO embedded_history VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+
+
+class History:
+    """One session's. Methods that change something run inside `Store.write`."""
+
+    def __init__(self, store: Store, session: SessionId) -> None:
+        self._store, self._id = store, session
+
+    def begin(self, workspace: str, settings: Json) -> None:
+        self._store.run("INSERT OR IGNORE INTO embedded_workspaces VALUES (?)", (workspace,))
+        self._store.run("INSERT OR IGNORE INTO embedded_sessions VALUES (?, ?, NULL)", (self._id, json.dumps(settings)))
+
+    def settings(self) -> Json:
+        settings: Json = json.loads(self._store.one("SELECT settings FROM embedded_sessions WHERE id = ?", (self._id,)))
+        return settings
+
+    def state(self) -> str | None:
+        state: str | None = self._store.one("SELECT state FROM embedded_sessions WHERE id = ?", (self._id,))
+        return state
+
+    def save_state(self, state: str) -> None:
+        self._store.run("UPDATE embedded_sessions SET state = ? WHERE id = ?", (state, self._id))
+
+    def add_prompt(self, text: str, at: float) -> Entry:
+        self._store.run(_ADD, (self._id, "person", at, None, None, None, "", "", text))
+        return Entry("person", text, at)
+
+    def add_relay(self, relay: Relay, at: float) -> Entry:
+        key, body = relay.message.id, relay.message.body
+        self._store.run(
+            _ADD, (self._id, "relay", at, None, key, json.dumps(relay.source), relay.head, relay.tail, body)
+        )
+        return Entry("relay", relay.text, at, key, relay.source, body)
+
+    def add_ending(self, ending: Ending, text: str, at: float) -> None:
+        self._store.run(_ADD, (self._id, "agent", at, ending, None, None, "", "", text))
+
+    def last_ending(self) -> tuple[Ending, float, str]:
+        """How the latest turn ended, when, and with what text. One with no recorded end was interrupted."""
+        sql = "SELECT ending, at, body FROM embedded_history WHERE session = ? ORDER BY seq DESC LIMIT 1"
+        [(ending, at, text)] = self._store.all(sql, (self._id,))
+        return (ending, at, text) if ending else ("interrupted", at, "")
+
+    def entries(self, limit: int | None = None) -> list[Entry]:
+        """Oldest first."""
+        rows = self._store.all(
+            """SELECT role, at, id, source, head, tail, body FROM embedded_history
+            WHERE session = ? AND (role != 'agent' OR body != '') ORDER BY seq DESC LIMIT ?""",
+            (self._id, -1 if limit is None else limit),
+        )
+        return [
+            Entry(role, head + body + tail, at, key, json.loads(source), body) if key else Entry(role, body, at)
+            for role, at, key, source, head, tail, body in reversed(rows)
+        ]

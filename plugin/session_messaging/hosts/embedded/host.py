@@ -1,0 +1,107 @@
+"""The embedded sessions as a `Host`, and as the plugin that resolves them."""
+
+import asyncio
+from collections.abc import Collection
+from pathlib import Path
+
+from session_messaging.errors import Refusal
+from session_messaging.hookspecs import hookimpl
+from session_messaging.hosts.embedded.agent import Agent
+from session_messaging.hosts.embedded.history import STEPS, History
+from session_messaging.hosts.embedded.turn import TurnFunction
+from session_messaging.messaging import Directory, Messaging, tables
+from session_messaging.messaging.journal import Read
+from session_messaging.ports import Inbox
+from session_messaging.runtime import MAIN_ROW, Clock, Runtime, Tool
+from session_messaging.store import migrate
+from session_messaging.values import Entry, Json, Result, Session, SessionId
+
+
+class EmbeddedHost:
+    """Its sessions are the directory's own rows, so there is nothing to fall out of step with."""
+
+    name = "embedded"
+    directory: Directory
+
+    def __init__(self, run_turn: TurnFunction, folder: Path, clock: Clock | None) -> None:
+        self.run_turn = run_turn
+        self.runtime = Runtime(self, folder, clock)
+        self.agents: dict[SessionId, Agent] = {}
+        self.closing = False
+        self._watched: Collection[str] = ()
+
+    def session(self, key: str) -> Session:
+        session = self.directory.get(key)
+        if session is None or session.host != self.name:
+            raise Refusal("not_found", f"No embedded session has the id {key!r}.")
+        return session
+
+    def agent(self, key: SessionId) -> Agent:
+        return self.agents.get(key) or self.agents.setdefault(key, Agent(self, key))
+
+    def tools(self, session: Session) -> list[Tool]:
+        denied = self.runtime.agent_created(session)
+        return [tool for name, tool in self.runtime.tools.items() if name not in denied]
+
+    async def call(self, key: SessionId, name: str, arguments: object) -> Result:
+        runtime = self.runtime
+        result = await runtime.call(await runtime.tool(name), self.session(key), arguments)
+        if result.carries and (messaging := runtime.find(Messaging)):
+            reads = [Read(message, runtime.clock.now(), carried=True) for message in result.carries]
+            await runtime.store.write(lambda: messaging.journal.record(self.session(key), reads))
+        return result
+
+    def check(self, session: Session, name: str, arguments: Json) -> None:
+        if name in self._watched:
+            self.runtime.hooks.before_host_tool(session, name, arguments)
+
+    @hookimpl
+    def session_resolve(self, session: Session) -> Inbox | None:
+        return self.agent(session.id) if session.host == self.name else None
+
+    async def prepare(self) -> None:
+        store = self.runtime.store
+        self.directory = Directory(store, self.runtime.hooks)
+        await migrate(store, MAIN_ROW, tables.STEPS)  # Sessions exist even while messaging is switched off.
+        await migrate(store, self.name, STEPS)
+
+    async def reconcile(self) -> None:
+        def recover() -> None:
+            for session in self.directory.select("WHERE owner = ? AND reading IS NOT NULL", (self.runtime.peers.id,)):
+                if session.id in self.agents:
+                    self.agents[session.id].recover(session)
+
+        await self.runtime.store.write(recover)
+
+    async def refresh(self, session: SessionId) -> None:
+        """The directory is the record."""
+
+    async def settings(self, creator: Session) -> Json:
+        return History(self.runtime.store, creator.id).settings()
+
+    async def workspaces(self) -> list[str]:
+        return [path for (path,) in self.runtime.store.all("SELECT path FROM embedded_workspaces")]
+
+    async def forget_workspace(self, workspace: str) -> None:
+        store = self.runtime.store
+        await store.write(store.run, "DELETE FROM embedded_workspaces WHERE path = ?", (workspace,))
+
+    async def transcript(self, session: SessionId, limit: int) -> list[Entry]:
+        return History(self.runtime.store, session).entries(limit)
+
+    async def archive(self, session: SessionId) -> None:
+        await self.runtime.store.write(lambda: self.directory.update(self.session(session), archived=True))
+        if session in self.agents:
+            await self.agents[session].stop()
+
+    def watch_tools(self, names: Collection[str]) -> None:
+        self._watched = names
+
+    async def close(self) -> None:
+        """Turns that are running are cut short, and reported as interrupted by whoever next opens the store."""
+        self.closing = True
+        runners = [agent.runner for agent in self.agents.values() if agent.runner]
+        for runner in runners:
+            runner.cancel()
+        await asyncio.gather(*runners, return_exceptions=True)
+        await self.runtime.close()
