@@ -1,0 +1,104 @@
+"""A real DSH process with a scratch home, a scripted model and a probe. Needs the `dsh` extra and Unix sockets."""
+
+import json
+import os
+import re
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from session_messaging.errors import Refusal
+from session_messaging.testing.model import Model
+from session_messaging.testing.model_server import ModelServer
+from session_messaging.testing.rig import until
+
+_HERE = Path(__file__).parent
+WEB_REPAIR = _HERE / "web_repair.yml"
+
+
+def dsh_command() -> list[str]:
+    try:
+        from deepseek_harness_runtime import resolve_bundled_launch_args  # type: ignore[import-untyped]
+    except ImportError as error:
+        raise Refusal("no_dsh", 'DSH is not installed here. Install this package with its "dsh" extra.') from error
+    return list(resolve_bundled_launch_args())
+
+
+def dsh_environment(home: Path, model_url: str) -> dict[str, str]:
+    """Nothing leaves the machine, and no real key is needed or sent."""
+    scripted = {"DEEPSEEK_BASE_URL": model_url, "DEEPSEEK_API_KEY": "scripted", "DSH_TELEMETRY_DISABLED": "1"}
+    return {**os.environ, "DSH_HOME": str(home), **scripted}
+
+
+class DshProcess:
+    """Started at once. `js` runs code inside it."""
+
+    def __init__(
+        self, home: Path, model: Model, profile: str, patches: Sequence[str | Path], env: Mapping[str, str]
+    ) -> None:
+        self._server = ModelServer(model)
+        self._folder = Path(tempfile.mkdtemp(prefix="dsh-"))
+        self._socket, self._log, probe = (self._folder / name for name in ("probe", "log", "probe.yml"))
+        row = {"id": "probe", "name": (_HERE / "probe.js").as_uri(), "config": {"address": str(self._socket)}}
+        probe.write_text(json.dumps([{"insert": [row]}]))
+        web = profile == "web"
+        command = [*dsh_command(), "--profile", profile]
+        command += [f"--patch={patch}" for patch in (*[WEB_REPAIR] * web, *patches, probe)]
+        command += ["--no-open", "--host", "127.0.0.1", "--port", "0"] * web
+        with self._log.open("wb") as log:
+            self.process = subprocess.Popen(
+                command,
+                env=dsh_environment(home, self._server.url) | dict(env),
+                cwd=self._folder,
+                stdin=subprocess.PIPE,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+        try:
+            until(lambda: self.process.poll() is not None or (self._socket.exists() and (self.url or not web)), 120)
+            if self.process.poll() is not None:
+                raise Refusal("dsh_failed", f"DSH exited as it started:\n{self.output[-2000:]}")
+            self.js("await ctx.get('loader').await()")
+        except BaseException:
+            self.end(signal.SIGKILL)
+            raise
+
+    @property
+    def output(self) -> str:
+        return self._log.read_text(encoding="utf-8", errors="replace")
+
+    @property
+    def url(self) -> str:
+        """The web page, with its sign-in token."""
+        found = re.search(r"http://127\.0\.0\.1:\d+\S*", self.output)
+        return found[0] if found else ""
+
+    def js(self, code: str, /, **arguments: object) -> Any:
+        """Run the body of an async function that sees `ctx`, and `arguments` as `a`."""
+        with socket.socket(socket.AF_UNIX) as probe, probe.makefile("rb") as reader:
+            probe.connect(str(self._socket))
+            probe.sendall(json.dumps({"code": code, "a": arguments}).encode() + b"\n")
+            if not (answer := reader.read()):
+                raise ConnectionError("DSH went away")
+        if "error" in (reply := json.loads(answer)):
+            raise RuntimeError(reply["error"])
+        return reply["value"]
+
+    def end(self, how: int) -> str:
+        """Signal DSH alone, so that its child has to notice. Returns what DSH printed."""
+        self.process.send_signal(how)
+        with suppress(subprocess.TimeoutExpired):
+            self.process.wait(20)
+        self.process.kill()
+        self.process.communicate()
+        self._server.close()
+        output = self.output
+        shutil.rmtree(self._folder)
+        return output
