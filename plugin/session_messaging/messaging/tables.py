@@ -67,14 +67,16 @@ class Table(Generic[T]):
         self._value: type[T] = value
         self._columns = [field.name for field in attrs.fields(value)]
         self._select = f"SELECT {', '.join(self._columns)} FROM {name} "
-        self._documents = [(self._columns.index(column), empty) for column, empty in documents.items()]
+        self._documents: list[tuple[int, Any]] = [
+            (self._columns.index(column), empty) for column, empty in documents.items()
+        ]
         self._flags = [index for index, field in enumerate(attrs.fields(value)) if field.type is bool]
 
     def select(self, store: Store, clause: str, parameters: Parameters = ()) -> list[T]:
         """The values that follow `SELECT ... FROM table` with `clause`."""
         found: list[T] = []
         for columns in store.all(self._select + clause, parameters):
-            row = list(columns)
+            row: list[Any] = list(columns)
             for index, empty in self._documents:
                 row[index] = empty() if row[index] is None else json.loads(row[index])
             for index in self._flags:

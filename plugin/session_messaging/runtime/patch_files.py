@@ -93,7 +93,7 @@ for _name, (_pattern, _convert) in _SCALARS.items():
     _scalar(_name, _convert)
 _scalar("str", str)
 _scalar("js", Script)
-_Loader.add_constructor(_TAG + "seq", _Loader.construct_sequence)
+_Loader.add_constructor(_TAG + "seq", lambda loader, node: [loader.construct_object(item) for item in node.value])
 _Loader.add_constructor(_TAG + "map", _Loader.construct_mapping)
 _Loader.add_multi_constructor("", lambda loader, _, node: _unknown(loader, node))
 
