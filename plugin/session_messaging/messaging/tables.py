@@ -1,7 +1,7 @@
 """The tables of the directory and the outbox, and how their rows become values."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, Generic, TypeVar
 
 import attrs
@@ -10,7 +10,7 @@ from session_messaging.store import Store
 from session_messaging.store.database import Parameters
 from session_messaging.values import Message, Session
 
-T = TypeVar("T", Session, Message)
+T = TypeVar("T", bound=Session | Message)
 
 _COUNT_IN = "INSERT INTO places SELECT new.place, 1 WHERE new.listed ON CONFLICT DO UPDATE SET listed = listed + 1;"
 _COUNT_OUT = "UPDATE places SET listed = listed - 1 WHERE place = old.place AND old.listed;"
@@ -64,7 +64,7 @@ class Table(Generic[T]):
     def __init__(self, name: str, value: type[T], documents: Mapping[str, Any]) -> None:
         """`documents` are the columns that hold JSON, each with what makes the value of a NULL."""
         self._name = name
-        self._value: type[T] = value
+        self._value: Callable[..., T] = value
         self._columns = [field.name for field in attrs.fields(value)]
         self._select = f"SELECT {', '.join(self._columns)} FROM {name} "
         self._documents: list[tuple[int, Any]] = [
@@ -76,7 +76,7 @@ class Table(Generic[T]):
         """The values that follow `SELECT ... FROM table` with `clause`."""
         found: list[T] = []
         for columns in store.all(self._select + clause, parameters):
-            row: list[Any] = list(columns)
+            row = list(columns)
             for index, empty in self._documents:
                 row[index] = empty() if row[index] is None else json.loads(row[index])
             for index in self._flags:
