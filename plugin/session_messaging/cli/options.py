@@ -19,6 +19,7 @@ home_option = click.option(
     callback=lambda _context, _option, home: home.expanduser().absolute(),
     help="DSH's home, or the home given to Embedded. Default: $DSH_HOME, else ~/.dsh.",
 )
+profile_option = click.option("--profile", default="web", show_default=True, help="The DSH profile.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 

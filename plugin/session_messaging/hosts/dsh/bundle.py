@@ -22,6 +22,9 @@ def bundle_files() -> dict[str, bytes]:
     scripts = [path for suffix in ("js", "json") for path in Path(__file__).parent.rglob(f"*.{suffix}")]
     files = {path.relative_to(ASSETS).as_posix(): path.read_bytes() for path in assets}
     files |= {f"plugin/{path.relative_to(_PACKAGE.parent).as_posix()}": path.read_bytes() for path in scripts}
+    package = json.loads(files["package.json"])
+    del package["files"]  # Or pnpm would leave the next file out of its copy.
+    files["package.json"] = json.dumps(package, indent=2).encode()
     files["installation.json"] = json.dumps({"python": sys.executable}).encode()
     return files
 
