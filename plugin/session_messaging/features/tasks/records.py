@@ -1,0 +1,139 @@
+"""The tables of tasks. Exporting and purging need only a store, so they work while the row is off."""
+
+from typing import Literal
+
+import attrs
+
+from session_messaging.store import Store
+from session_messaging.store.database import Parameters
+from session_messaging.values import Json, MessageId, SessionId, quote
+
+TaskState = Literal["awaiting-approval", "queued", "running", "blocked", "done", "failed", "cancelled"]
+SETTLED = ("done", "failed", "cancelled")
+
+STEPS = [
+    [
+        # AUTOINCREMENT, because an id that an agent remembers must never come to mean another task.
+        """CREATE TABLE tasks (
+            seq INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE, title TEXT NOT NULL,
+            dispatcher TEXT NOT NULL, dispatcher_title TEXT NOT NULL,
+            assignee TEXT NOT NULL, assignee_title TEXT NOT NULL, hop INTEGER NOT NULL,
+            created REAL NOT NULL, updated REAL NOT NULL, started REAL, settled REAL,
+            state TEXT NOT NULL, cause TEXT NOT NULL, detail TEXT NOT NULL, approval TEXT NOT NULL,
+            active INTEGER NOT NULL, relay TEXT, prompt TEXT, report TEXT, withheld INTEGER NOT NULL,
+            reminded INTEGER NOT NULL, interruptions INTEGER NOT NULL, blocks INTEGER NOT NULL,
+            last_words TEXT NOT NULL, summary TEXT NOT NULL, message TEXT NOT NULL
+        )""",
+        "CREATE UNIQUE INDEX tasks_one_at_a_time ON tasks (assignee) WHERE active",
+        "CREATE INDEX tasks_to ON tasks (assignee, settled)",
+        "CREATE INDEX tasks_from ON tasks (dispatcher, settled)",
+        "CREATE INDEX tasks_dispatched ON tasks (dispatcher, created)",
+        "CREATE INDEX tasks_settled ON tasks (settled)",
+        """CREATE TABLE task_needs (
+            task TEXT NOT NULL REFERENCES tasks (id) ON DELETE CASCADE,
+            needs TEXT NOT NULL REFERENCES tasks (id) ON DELETE CASCADE, UNIQUE (task, needs)
+        )""",
+        "CREATE INDEX task_needed_by ON task_needs (needs)",
+        # One row for each of a task's two parties, so that a session's timeline is one range of an index.
+        """CREATE TABLE task_events (
+            seq INTEGER PRIMARY KEY, session TEXT NOT NULL, task TEXT NOT NULL REFERENCES tasks (id) ON DELETE CASCADE,
+            at REAL NOT NULL, state TEXT NOT NULL
+        )""",
+        "CREATE INDEX task_events_for ON task_events (session)",
+        "CREATE INDEX task_events_of ON task_events (task)",
+        """CREATE TABLE task_inbox (
+            seq INTEGER PRIMARY KEY, session TEXT NOT NULL, task TEXT NOT NULL REFERENCES tasks (id), text TEXT NOT NULL
+        )""",
+        "CREATE INDEX task_inbox_for ON task_inbox (session)",
+        "CREATE INDEX task_inbox_of ON task_inbox (task)",
+    ]
+]
+
+
+@attrs.frozen
+class Task:
+    """One row of `tasks`."""
+
+    id: str
+    title: str
+    message: str
+    dispatcher: SessionId
+    dispatcher_title: str
+    assignee: SessionId
+    assignee_title: str
+    #: The dispatcher's hop, which everything about the task keeps.
+    hop: int
+    created: float
+    #: When its state last changed.
+    updated: float
+    started: float | None = None
+    settled: float | None = None
+    state: TaskState = "queued"
+    #: Why it is in that state, unless a report says so: a key of `wording.CAUSES`, and what fills its gap.
+    cause: str = ""
+    detail: str = ""
+    #: While this is "needed", which a refusal leaves it, the assignee may read nothing of the task.
+    approval: Literal["", "needed", "given"] = ""
+    #: It is the one task that its assignee has in hand, from being sent until it settles.
+    active: bool = False
+    #: The message that carries it, and the latest reminder.
+    relay: MessageId | None = None
+    prompt: MessageId | None = None
+    #: The message that carries its latest report.
+    report: MessageId | None = None
+    #: The guards have not let `summary` through, so the dispatcher may not read it on the board either.
+    withheld: bool = False
+    reminded: bool = False
+    interruptions: int = 0
+    blocks: int = 0
+    last_words: str = ""
+    summary: str = ""
+
+    @property
+    def label(self) -> str:
+        """How text for a model names this task."""
+        return f"{self.id} {quote(self.title)}"
+
+
+_COLUMNS = [field.name for field in attrs.fields(Task)]
+_EXPORTED = (
+    *("id", "title", "state", "dispatcher", "dispatcher_title", "assignee", "assignee_title"),
+    *("created", "settled", "message", "summary"),
+)
+
+
+def select_tasks(store: Store, clause: str, parameters: Parameters = ()) -> list[Task]:
+    return [Task(*row) for row in store.all(f"SELECT {', '.join(_COLUMNS)} FROM tasks {clause}", parameters)]
+
+
+def needed_ids(store: Store, task: Task) -> list[str]:
+    return [key for (key,) in store.all("SELECT needs FROM task_needs WHERE task = ? ORDER BY rowid", (task.id,))]
+
+
+def as_json(store: Store, task: Task) -> Json:
+    return {name: getattr(task, name) for name in _EXPORTED} | {"after": needed_ids(store, task)}
+
+
+def export_tasks(store: Store, session: str | None = None) -> list[Json]:
+    """Every task, or those that `session` dispatched or was given, oldest first."""
+    if not _exists(store):
+        return []
+    which = "?1 IS NULL" if session is None else "dispatcher = ?1 OR assignee = ?1"
+    return [as_json(store, task) for task in select_tasks(store, f"WHERE {which} ORDER BY seq", (session,))]
+
+
+def purge_tasks(store: Store, before: float) -> int:
+    """Inside `Store.write`: delete tasks settled before this time, unless an open task or an inbox needs them."""
+    if not _exists(store):
+        return 0
+    deleted = store.run(
+        """DELETE FROM tasks WHERE settled < ? AND NOT EXISTS (SELECT 1 FROM task_inbox WHERE task = tasks.id)
+        AND NOT EXISTS (SELECT 1 FROM task_needs JOIN tasks AS later ON later.id = task
+                        WHERE needs = tasks.id AND later.settled IS NULL) RETURNING 1""",
+        (before,),
+    )
+    return len(deleted)
+
+
+def _exists(store: Store) -> bool:
+    return bool(store.one("SELECT 1 FROM sqlite_schema WHERE name = 'tasks'"))
