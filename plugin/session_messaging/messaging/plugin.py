@@ -21,6 +21,7 @@ from session_messaging.messaging.notices import Notices
 from session_messaging.messaging.outbox import Outbox
 from session_messaging.messaging.places import Reach
 from session_messaging.messaging.receipts import Receipt
+from session_messaging.messaging.sections import Sections
 from session_messaging.messaging.upkeep import prune_forever
 from session_messaging.runtime import About, Context, tool
 from session_messaging.values import Delivery, Draft, Message, Result, Session, SessionId
@@ -54,6 +55,7 @@ class Messaging:
         policies = (Guards(self.config, self.reach), Framing(context.clock))
         for part in (*policies, self.notices, self.courier, self.holds, self._creation):
             context.register(part)
+        context.register(Sections(self.directory, self.outbox, self.holds, self.places))
         self._recovery = context.spawn(self._recover())
         context.spawn(self.holds.run())
         context.spawn(prune_forever(context))

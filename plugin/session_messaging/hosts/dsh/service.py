@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from session_messaging.errors import Refusal
-from session_messaging.hosts.dsh import command
+from session_messaging.hosts.dsh import command, settings
 from session_messaging.hosts.dsh.host import DshHost
 from session_messaging.hosts.dsh.index import fields_of
+from session_messaging.hosts.dsh.page import Page
 from session_messaging.hosts.dsh.profile import Profile
 from session_messaging.hosts.dsh.wire import Wire
 from session_messaging.messaging import Messaging
@@ -37,6 +38,9 @@ class Service:
             "beforeTool": self.before_tool,
             "command": self.command,
             "settled": self.settled,
+            "page": Page(host).answer,
+            "settingsForm": settings.form,
+            "settingsChange": settings.change,
         }
 
     async def close(self) -> None:

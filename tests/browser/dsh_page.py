@@ -1,0 +1,49 @@
+"""What a person does in DSH's page."""
+
+import re
+
+from playwright.sync_api import Locator, Page, expect
+
+from session_messaging.testing import DshRig
+
+
+class DshPage:
+    """`page` is Playwright's own. `errors` gathers what our code logs or throws there."""
+
+    def __init__(self, page: Page, rig: DshRig) -> None:
+        self.page, self.rig = page, rig
+        self.errors: list[str] = []
+        self.sidebar = page.locator(".sm-panel:visible")
+        self.opener = page.get_by_role("button", name=re.compile("^(Session messages|会话消息)$"))
+        page.on("pageerror", lambda error: self.errors.append(str(error)))
+        page.on("console", lambda line: "session-messaging:" in line.text and self.errors.append(line.text))
+
+    def load(self, session: str | None = None) -> None:
+        """Also after a restart, which changes the address."""
+        self.page.goto(self.rig.dsh.url)
+        expect(self.page.get_by_role("treeitem", selected=True)).to_be_visible()
+        if session:
+            self.open_session(session)
+
+    def open_session(self, session: str) -> None:
+        title = self.rig.events(session, "session/title")[-1]["data"]["title"]
+        tree = self.page.get_by_role("tree")
+        row = tree.get_by_role("treeitem").filter(has=self.page.get_by_text(title, exact=True)).last
+        folded = tree.locator('[aria-expanded="false"]:is([role=treeitem], button:not([aria-haspopup]))')
+        expect(row.or_(folded).first).to_be_visible()
+        while not row.count() and folded.count():
+            folded.first.click()
+        row.click()
+        expect(row).to_have_attribute("aria-selected", "true")
+
+    def open_sidebar(self) -> Locator:
+        self.opener.click()
+        expect(self.sidebar).to_be_visible()
+        return self.sidebar
+
+    def section(self, section: str) -> Locator:
+        """By `Section.id`. Its rows are `.get_by_role("listitem")`."""
+        return self.sidebar.locator(f'[data-section="{section}"]')
+
+    def item(self, section: str, text: str) -> Locator:
+        return self.section(section).get_by_role("listitem").filter(has_text=text)
