@@ -1,0 +1,45 @@
+"""Hourly counts of what messaging cost and what it caught, for `session-messaging report`. They hold no text."""
+
+from typing import Literal, get_args
+
+from session_messaging.hookspecs import hookimpl
+from session_messaging.runtime import Context
+from session_messaging.store import Store
+from session_messaging.values import Message, TurnEnd
+
+Event = Literal["turns", "collisions", "refutations", "deadlocks", "loops"]
+
+KEEP_DAYS = 365
+_HOUR = 3600
+
+
+def totals(store: Store, days: int, now: float) -> dict[Event, int]:
+    """How often each event happened in the last `days`, to the hour."""
+    sql = "SELECT event, sum(count) FROM coordination_tally WHERE hour >= ? GROUP BY event"
+    return dict.fromkeys(get_args(Event), 0) | dict(store.all(sql, (now // _HOUR - 24 * days,)))
+
+
+class Tally:
+    def __init__(self, context: Context) -> None:
+        self._store, self._clock = context.store, context.clock
+
+    def count(self, event: Event) -> None:
+        """Inside `Store.write`."""
+        self._store.run(
+            "INSERT INTO coordination_tally VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET count = count + 1",
+            (self._clock.now() // _HOUR, event),
+        )
+
+    @hookimpl
+    def turn_ended(self, turn: TurnEnd) -> None:
+        if any(turn.session.reading.values()):
+            self.count("turns")
+
+    @hookimpl
+    def message_changed(self, message: Message) -> None:
+        if message.state == "held" and message.code == "hops":
+            self.count("loops")
+
+    @hookimpl
+    def prune(self) -> None:
+        self._store.run("DELETE FROM coordination_tally WHERE hour < ?", (self._clock.now() // _HOUR - 24 * KEEP_DAYS,))
