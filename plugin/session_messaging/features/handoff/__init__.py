@@ -1,8 +1,5 @@
-"""The `session-messaging-handoff` row."""
+"""The `session-messaging-handoff` row: read another session, hand it work, or ask it and wait."""
 
-from session_messaging.runtime import Context
+from session_messaging.features.handoff.plugin import Handoff
 
-
-class Handoff:
-    def __init__(self, context: Context, config: object) -> None:
-        self._context = context
+__all__ = ["Handoff"]
