@@ -1,7 +1,8 @@
 """Helpers that many tests share."""
 
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
+import psutil
 import pytest
 
 from session_messaging import Refusal
@@ -34,3 +35,18 @@ def listed(rig, caller, **arguments):
 def fail(step):
     """A script whose model request fails."""
     raise RuntimeError("the model is down")
+
+
+def python_children(rig):
+    """The Python processes that a `DshRig`'s DSH has started."""
+    found = []
+    for child in psutil.Process(rig.dsh.process.pid).children():
+        with suppress(psutil.Error):
+            found += [child] * ("session_messaging.hosts.dsh" in child.cmdline())
+    return found
+
+
+def gone(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() == psutil.STATUS_ZOMBIE
+    return True

@@ -1,0 +1,71 @@
+"""The bridge's Python child."""
+
+import json
+from pathlib import Path
+
+from session_messaging import Refusal, patch_path
+from session_messaging.testing import Call, until
+from tests.support import gone, python_children, refused
+
+
+def answered(rig, session):
+    try:
+        return rig.call(session, "session_list")
+    except Refusal:
+        return None
+
+
+def test_a_killed_child_is_restarted_and_loses_nothing(start_dsh):
+    rig = start_dsh()
+    sender, recipient = rig.session("A"), rig.session("B")
+    rig.busy(recipient)
+    messages = [rig.send(sender, recipient, body, "queue")["message_id"] for body in ("one", "removed", "two")]
+    [child] = python_children(rig)
+
+    child.suspend()  # So that the removal and the reads all happen unseen.
+    rig.remove(recipient, messages[1])
+    rig.model.resume(recipient)
+    until(lambda: rig.model.seen(recipient, "two"))
+    child.kill()
+
+    until(lambda: [rig.state(message) for message in messages] == ["read", "failed", "read"])
+    rig.idle()
+    assert rig.received(recipient) == ["one", "two"]
+    assert len(rig.notices(sender)) == 1
+
+
+def test_the_child_outlives_neither_dsh_nor_its_row(start_dsh):
+    rig = start_dsh()
+    for end in (lambda: rig.configure({"session-messaging": None}), rig.quit, rig.kill):
+        rig.call(rig.session("A"), "session_list")
+        [child] = python_children(rig)
+
+        end()
+
+        assert until(lambda: gone(child))  # noqa: B023
+        rig.quit()
+        rig.patch.write_text("[]")
+        rig.start()
+
+
+def test_when_python_cannot_start_dsh_carries_on_and_tools_give_the_cause(start_dsh, tmp_path):
+    installation = Path(patch_path()).with_name("installation.json")
+    real = json.loads(installation.read_text())["python"]
+    python = tmp_path / "python"
+    installation.write_text(json.dumps({"python": str(python)}))
+    rig = start_dsh()
+    session = rig.session("A")
+    rig.model.scripts[session] = lambda step: (
+        "delegate" in step.text and Call("subagent", description="help", prompt="be a helper")
+    )
+
+    with refused("python_down", "ENOENT", "restarted"):
+        rig.call(session, "session_list")
+    rig.prompt(session, "delegate")
+    [helper] = until(lambda: [step for step in rig.model.steps if step.session != session])
+    assert "session_list" in rig.model.steps[0].tools
+    assert not [name for name in helper.tools if name.startswith("session_")]
+
+    python.write_text(f'#!/bin/sh\nexec "{real}" "$@"\n')
+    python.chmod(0o700)
+    assert until(lambda: answered(rig, session), 60)

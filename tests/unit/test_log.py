@@ -1,0 +1,46 @@
+"""The fold of DSH's log, on the sequences that are hard to bring about on purpose."""
+
+from session_messaging.hosts.dsh.log import Position
+from session_messaging.messaging.journal import Dropped, Ended, PersonWrote, Read, Removed
+
+
+def event(kind, **fields):
+    return {"type": kind, "time": 1000, **fields}
+
+
+def splice(*inserted, removed=0, canceled=False):
+    fields = {"target": "next-step", "start": 0, "text": "edited"}
+    return event("agent/inbox/spliced", inserted=list(inserted), removed=removed, canceled=canceled, **fields)
+
+
+def end(reason, cause=None):
+    return event("turn/end", reason=reason, cause=cause, text="")
+
+
+ADD, CLAIM, DISCARD = splice("m"), splice(removed=1), splice(removed=1, canceled=True)
+STEP, RELOAD = event("step/start", step=1), event("session/end-seed")
+READ, PERSON = event("user/message", id="m", source="agent-message"), event("user/message", id=None, source="user")
+
+
+def fold(*events):
+    return list(Position().advance(events))
+
+
+def test_a_discard_is_a_persons_unless_only_a_reload_follows():
+    assert fold(ADD, DISCARD) == [Removed("m")]
+    assert fold(ADD, DISCARD, STEP, RELOAD) == [Removed("m")]
+    assert fold(ADD, DISCARD, RELOAD) == []
+    assert fold(ADD, DISCARD, end("aborted", "disposed"), RELOAD) == [Ended("interrupted", 1)]
+    assert fold(ADD, DISCARD, ADD) == []
+
+
+def test_a_claim_is_not_a_read():
+    position = Position()
+    assert (list(position.advance([ADD, CLAIM, STEP])), position.slots) == ([], {"m": "taken"})
+    assert (list(position.advance([READ])), position.slots) == ([Read("m", 1, started=True)], {})
+    assert fold(ADD, CLAIM, end("interrupted"), RELOAD) == [Dropped("m"), Ended("interrupted", 1)]
+    assert fold(ADD, CLAIM, end("aborted", "user")) == [Ended("stopped", 1)]
+
+
+def test_a_message_read_with_a_prompt_did_not_start_the_turn():
+    assert fold(ADD, CLAIM, STEP, READ, PERSON) == [Read("m", 1), PersonWrote(1)]
