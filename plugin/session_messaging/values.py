@@ -68,6 +68,8 @@ class Session:
     opening: Json | None = None
     #: The messages read in its current turn, and whether each started that turn.
     reading: Mapping[MessageId, bool] = Factory(dict)
+    #: Where its relative paths start, which an agent can change. Empty means its workspace.
+    cwd: str = ""
 
     @property
     def label(self) -> str:
@@ -91,7 +93,7 @@ class Draft:
     data: Json = Factory(dict)
     #: A chosen id makes posting idempotent. Without one, the same call within a minute is a repeat.
     id: MessageId | None = None
-    #: By default, the latest unanswered message from the recipient.
+    #: By default, the latest unanswered message from the recipient. Empty: it answers nothing.
     answers: MessageId | None = None
     #: By default, one more than the sender's.
     hop: int | None = None
@@ -127,8 +129,8 @@ class Message:
     #: When its hold fails, if ever.
     expires: float | None = None
     attempts: int = 0
-    #: A person allowed it, so no guard holds it again.
-    released: bool = False
+    #: When a person allowed it, after which no guard holds it again.
+    released: float = 0
     invited: bool = False
     watched: bool = True
     answers: MessageId | None = None

@@ -35,7 +35,7 @@ def test_a_killed_child_is_restarted_and_loses_nothing(start_dsh):
 
 
 def test_the_child_outlives_neither_dsh_nor_its_row(start_dsh):
-    rig = start_dsh()
+    rig = start_dsh(installed=True)
     for end in (lambda: rig.configure({"session-messaging": None}), rig.quit, rig.kill):
         rig.call(rig.session("A"), "session_list")
         [child] = python_children(rig)

@@ -62,7 +62,9 @@ def test_a_headless_run_sends_but_wakes_nothing(start_dsh):
     recipient = web.session("Stored")
     web.quit()
     web.model.script = lambda step: (
-        Call("session_send_message", session_id="Stored", message="from headless") if "do it" in step.text else step.result
+        Call("session_send_message", session_id="Stored", message="from headless")
+        if "do it" in step.text
+        else step.result
     )
 
     with closing(ModelServer(web.model)) as server:

@@ -1,5 +1,7 @@
 """What is particular to DSH's sessions: sub-agents, forks, presets, edits and prompts."""
 
+from contextlib import suppress
+
 import pytest
 
 from session_messaging import Rights
@@ -89,13 +91,11 @@ def test_a_create_that_is_killed_leaves_one_session_with_one_message(start_dsh, 
     rig.js(
         """const die = () => process.kill(process.pid, 'SIGKILL')
         if (a.event === 'session/created') ctx.on(a.event, () => void setTimeout(die, 20))
-        else ctx.on('session/event', (session, { type }) => { if (type === a.event) ctx.sessions.flush(session).then(die) })""",
+        else ctx.on('session/event', (session, { type }) => type === a.event && ctx.sessions.flush(session).then(die))""",
         event=event,
     )
-    try:
+    with suppress(ConnectionError):
         rig.call(creator, "session_create", title="New", message="first")
-    except ConnectionError:
-        pass
     rig.dsh.process.wait(30)
 
     rig.restart()
@@ -132,7 +132,9 @@ def test_a_fork_is_an_ordinary_session_that_inherits_no_mail_and_no_authority(st
     sender, origin = rig.session("A"), rig.session("B")
     rig.send(sender, origin, "only for the origin", "context")
     last = rig.events(origin)[-1]["seq"]
-    fork = rig.js(CONTROL + "return (await control.fork({ sessionId: a.id, atSeq: a.last })).sessionId", id=origin, last=last)
+    fork = rig.js(
+        CONTROL + "return (await control.fork({ sessionId: a.id, atSeq: a.last })).sessionId", id=origin, last=last
+    )
 
     rig.send(origin, fork, "hello, fork")
     rig.idle()
@@ -160,7 +162,7 @@ def test_sessions_from_before_the_plugin_are_listed_and_blank_ones_are_not(start
 
 
 def test_a_reload_does_not_disturb_a_session_that_we_resumed(start_dsh):
-    rig = start_dsh()
+    rig = start_dsh(installed=True)
     sender, recipient = rig.session("A"), rig.session("B")
     rig.restart()
     rig.model.pause(recipient)
@@ -210,7 +212,8 @@ def test_a_person_answers_holds_under_one_question(start_dsh):
     sender, recipient = rig.session("A"), rig.session("B")
     rig.js(
         """globalThis.asked = []
-        ctx.on('user-questions/request', request => new Promise(answer => asked.push({ request, answer })), { prepend: true })"""
+        const hear = request => new Promise(answer => asked.push({ request, answer }))
+        ctx.on('user-questions/request', hear, { prepend: true })"""
     )
 
     rig.send(sender, recipient, "one ``` ![x](y)")

@@ -26,7 +26,9 @@ class Promise(RuleBasedStateMachine):
         self.sent = {}  # Each accepted message's id, to its sender, recipient and mode, in the order sent.
         self.archived, self.stopped, self.removed = set(), set(), set()
 
-    @rule(runtime=runtimes, sender=sessions, step=st.integers(1, 3), mode=st.sampled_from(["steer", "queue", "context"]))
+    @rule(
+        runtime=runtimes, sender=sessions, step=st.integers(1, 3), mode=st.sampled_from(["steer", "queue", "context"])
+    )
     def send(self, runtime, sender, step, mode):
         sender, recipient = self.sessions[sender], self.sessions[(sender + step) % 4]
         for _ in range(2):

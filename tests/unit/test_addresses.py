@@ -12,7 +12,9 @@ def test_any_address_gives_the_session_that_it_names_or_a_refusal(start_embedded
     names = st.sampled_from([*titles, *titles.values()])
 
     @settings(max_examples=200, suppress_health_check=list(HealthCheck))
-    @given(st.text() | st.builds(lambda name, cut, more: name[:cut] + more, names, st.integers(0, 50), st.text(max_size=1)))
+    @given(
+        st.text() | st.builds(lambda name, cut, more: name[:cut] + more, names, st.integers(0, 50), st.text(max_size=1))
+    )
     def check(address):
         try:
             found = rig.send(me, address, "hi", "context")["session_id"]

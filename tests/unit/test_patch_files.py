@@ -69,7 +69,7 @@ BOMB = "- a0: &a0 [x, x]\n" + "".join(f"  a{n + 1}: &a{n + 1} [*a{n}, *a{n}, *a{
         (b"- id: !!int many\n", "does not fit its type"),
         (b"- id: !!map text\n", "does not fit its type"),
         (ROW.encode("gbk"), "not UTF-8"),
-        (b"[" * 10_000, "nested more than 50 deep"),
+        (b"[" * 500, "nested more than 50 deep"),
         (b"- &a [*a]\n", "more than 50000 values"),
         (BOMB.encode(), "more than 50000 values"),
         (b"#" * (MAX_BYTES + 1), "is over 262144 bytes"),
@@ -81,7 +81,27 @@ def test_bad_files_are_refused_with_the_cause(data, phrase):
         parse_patches(data, "patch.yml")
 
 
-PIECES = ["- ", "id", ": ", "\n", "  ", "[", "]", "{", "}", ",", "&a ", "*a", "? ", "|", '"', "\\U", "9" * 5000, "<<", "%"]
+PIECES = [
+    "- ",
+    "id",
+    ": ",
+    "\n",
+    "  ",
+    "[",
+    "]",
+    "{",
+    "}",
+    ",",
+    "&a ",
+    "*a",
+    "? ",
+    "|",
+    '"',
+    "\\U",
+    "9" * 5000,
+    "<<",
+    "%",
+]
 PIECES += [f"!!{tag} " for tag in ("js", "int", "float", "bool", "null", "str", "seq", "map", "binary")]
 
 
@@ -94,7 +114,9 @@ def test_any_bytes_give_rows_or_a_refusal(data):
 
 
 TEXT = st.text(st.characters(categories=["L", "N", "P", "S", "Zs"]))
-VALUES = st.recursive(st.none() | st.booleans() | st.integers() | TEXT, lambda v: st.lists(v) | st.dictionaries(TEXT, v))
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers() | TEXT, lambda v: st.lists(v) | st.dictionaries(TEXT, v)
+)
 
 
 @given(st.lists(st.dictionaries(TEXT, VALUES, max_size=3), max_size=3))

@@ -66,7 +66,9 @@ def test_a_mistake_names_the_key_and_never_gives_defaults(load, row, phrase):
     assert phrase in found.fault.text
 
 
-@pytest.mark.parametrize("row", ["id: session_messaging", "id: Session-Messaging", "id: session-mesaging", "ID: session-messaging"])
+@pytest.mark.parametrize(
+    "row", ["id: session_messaging", "id: Session-Messaging", "id: session-mesaging", "ID: session-messaging"]
+)
 def test_a_misspelt_row_never_gives_defaults(load, row):
     with refused("invalid_config", "Did you mean"):
         load(f"- {{{row}, config: {{crossWorkspace: false}}}}")

@@ -56,7 +56,7 @@ class Addressing:
         return list({match.id: match for match in (*aliased, *titled)}.values())
 
     def _by_prefix(self, address: str) -> list[Session]:
-        if len(address.removeprefix(_ID_START)) < MIN_PREFIX:
+        if len(address.removeprefix(_ID_START)) < MIN_PREFIX or _ID_START.startswith(address):
             return []
         clause = "WHERE id > ?1 AND id < ?1 || char(1114111) LIMIT 100"
         return [match for start in (address, _ID_START + address) for match in self._directory.select(clause, (start,))]

@@ -86,7 +86,7 @@ class Journal:
         return self._save(stored, session, facts)
 
     def _read(self, session: Session, event: Read) -> Session:
-        message = self._outbox.mark_read(event.id)
+        message = self._outbox.mark_read(event.id, carried=event.carried)
         if message is None or event.carried:
             return session
         # What was sent before the person wrote is part of the exchange that they have just restarted.

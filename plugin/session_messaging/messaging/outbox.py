@@ -50,11 +50,16 @@ class Outbox:
             "INDEXED BY messages_unread WHERE recipient = ? AND settled IS NULL ORDER BY seq", (recipient,)
         )
 
+    def awaits(self, recipient: SessionId, message: MessageId) -> bool:
+        """Whether `message` is for `recipient`, and still unread."""
+        sql = "SELECT 1 FROM messages WHERE id = ? AND recipient = ? AND settled IS NULL"
+        return bool(self._store.one(sql, (message, recipient)))
+
     def unanswered(self, recipient: SessionId, sender: SessionId | None = None) -> Message | None:
         """The latest message that `recipient` has read and not answered."""
         which = "recipient = :recipient AND sender = :sender" if sender else "recipient = :recipient"
         found = self.select(
-            f"INDEXED BY {'messages_unanswered' if sender else 'messages_to'}"
+            f"INDEXED BY {'messages_unanswered' if sender else 'messages_unanswered_to'}"
             f" WHERE {which} AND unanswered ORDER BY seq DESC LIMIT 1",
             {"recipient": recipient, "sender": sender},
         )
@@ -119,17 +124,20 @@ class Outbox:
         """The code of the reason why `message` may not wake `recipient` now, if there is one."""
         if message.delivery == "context":
             return "context"
-        if self._clock.now() - message.created > DAY:
+        if self._clock.now() - max(message.created, message.released) > DAY:
             return "old"
-        if recipient.stopped_at:
+        if recipient.stopped_at > message.released:
             sender = self._directory.get(message.sender)
             if not sender or sender.person_at <= recipient.stopped_at:
                 return "stopped"
         return ""
 
-    def mark_read(self, message: MessageId) -> Message | None:
-        """Like the other changes of state, this does nothing to a settled message, and then gives None."""
-        return self._change(message, state="read", code="", reason="")
+    def mark_read(self, message: MessageId, *, carried: bool = False) -> Message | None:
+        """Like the other changes of state, this does nothing to a settled message, and then gives None.
+
+        One that was `carried` by a tool's result awaits no reply.
+        """
+        return self._change(message, not carried, state="read", code="", reason="")
 
     def fail(self, message: MessageId, code: str, reason: str) -> Message | None:
         """It will never be read. If it is in an inbox, the courier takes it out."""
@@ -140,7 +148,8 @@ class Outbox:
 
     def release(self, message: MessageId) -> Message | None:
         """A person said yes, which also starts the hop count afresh."""
-        return self._change(message, state="queued", outcome="queued", code="", reason="", released=True, hop=1)
+        now = self._clock.now()
+        return self._change(message, state="queued", outcome="queued", code="", reason="", released=now, hop=1)
 
     def park(self, message: MessageId, code: str) -> Message | None:
         return self._change(message, state="parked", code=code, reason=_PARKED[code])
@@ -154,13 +163,13 @@ class Outbox:
         if any(attempts >= MAX_ATTEMPTS for (attempts,) in self._store.run(sql, (message,))):
             self.fail(message, "undeliverable", f"{MAX_ATTEMPTS} attempts to deliver it failed ({problem})")
 
-    def _change(self, key: MessageId, **changes: Any) -> Message | None:
+    def _change(self, key: MessageId, answerable: bool = False, /, **changes: Any) -> Message | None:
         message = self.get(key)
         if message is None or message.state in ("read", "failed"):
             return None
         message = evolve(message, **changes)
         if message.state in ("read", "failed"):
-            changes |= {"settled": self._clock.now(), "unanswered": message.state == "read" and not message.is_notice}
+            changes |= {"settled": self._clock.now(), "unanswered": answerable and not message.is_notice}
         MESSAGES.update(self._store, key, changes)
         self._hooks.message_changed(message)
         return message

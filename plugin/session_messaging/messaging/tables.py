@@ -23,7 +23,7 @@ STEPS = [
             owner TEXT REFERENCES processes ON DELETE SET NULL, machine TEXT, parent TEXT,
             subagent INTEGER NOT NULL, blank INTEGER NOT NULL, archived INTEGER NOT NULL,
             active_at REAL NOT NULL, person_at REAL NOT NULL, stopped_at REAL NOT NULL, hop INTEGER NOT NULL,
-            creator TEXT, root TEXT, opened_at REAL, opening TEXT, reading TEXT,
+            creator TEXT, root TEXT, opened_at REAL, opening TEXT, reading TEXT, cwd TEXT NOT NULL,
             listed INTEGER GENERATED ALWAYS AS (NOT (subagent OR blank OR archived) AND opening IS NULL) STORED
         )""",
         "CREATE INDEX sessions_by_title ON sessions (folded)",
@@ -45,7 +45,7 @@ STEPS = [
             sender TEXT NOT NULL, sender_title TEXT NOT NULL, sender_rights INTEGER NOT NULL, recipient TEXT NOT NULL,
             delivery TEXT NOT NULL, hop INTEGER NOT NULL, created REAL NOT NULL, settled REAL,
             state TEXT NOT NULL, code TEXT NOT NULL, reason TEXT NOT NULL, outcome TEXT NOT NULL, expires REAL,
-            attempts INTEGER NOT NULL, released INTEGER NOT NULL, invited INTEGER NOT NULL, watched INTEGER NOT NULL,
+            attempts INTEGER NOT NULL, released REAL NOT NULL, invited INTEGER NOT NULL, watched INTEGER NOT NULL,
             answers TEXT, unanswered INTEGER NOT NULL, digest INTEGER, hint TEXT NOT NULL, data TEXT, body TEXT NOT NULL
         )""",
         "CREATE INDEX messages_to ON messages (recipient)",
@@ -53,6 +53,7 @@ STEPS = [
         "CREATE INDEX messages_between ON messages (sender, recipient, created, digest) WHERE digest IS NOT NULL",
         "CREATE INDEX messages_unread ON messages (recipient, state, sender) WHERE settled IS NULL",
         "CREATE INDEX messages_unanswered ON messages (recipient, sender) WHERE unanswered",
+        "CREATE INDEX messages_unanswered_to ON messages (recipient) WHERE unanswered",
         "CREATE INDEX messages_held ON messages (sender, recipient) WHERE state = 'held'",
     ]
 ]

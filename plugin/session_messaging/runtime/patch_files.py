@@ -48,16 +48,21 @@ _SCALARS: dict[str, tuple[str, Callable[[str], object]]] = {
 }
 
 
-class _Loader(yaml.BaseLoader):
-    """`BaseLoader` knows no types, so YAML 1.1's `no`, `010`, `1:30`, dates and `<<` stay what they look like."""
+class _Loader(yaml.composer.Composer, yaml.CBaseLoader):
+    """A base loader knows no types, so YAML 1.1's `no`, `010`, `1:30`, dates and `<<` stay what they look like.
+
+    The C scanner takes tabs between words, as DSH does. The Python composer lets the limits apply as it reads.
+    """
 
     def __init__(self, stream: bytes) -> None:
-        super().__init__(stream)
+        yaml.CBaseLoader.__init__(self, re.sub(rb"(?m)^[ \t]++(?=#|\r?$)", b"", stream))
+        yaml.composer.Composer.__init__(self)
         self._depth = self._nodes = 0
         self._sizes: dict[int, int] = {}
 
     def compose_node(self, parent: Any, index: Any) -> Any:
-        mark, before = self.peek_event().start_mark, self._nodes  # type: ignore[no-untyped-call]
+        event: Any = self.peek_event()
+        mark, before = event.start_mark, self._nodes
         is_alias = self.check_event(yaml.AliasEvent)
         self._depth += 1
         if self._depth > MAX_DEPTH:
@@ -103,7 +108,7 @@ def parse_patches(data: bytes, name: str) -> list[dict[str, Any]]:
     if len(data) > MAX_BYTES:
         raise _invalid(name, f"it is over {MAX_BYTES} bytes")
     try:
-        patches = yaml.load(data, _Loader)
+        patches = _Loader(data).get_single_data()
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise _invalid(name + line, ", ".join(filter(None, (error.context, error.problem)))) from error

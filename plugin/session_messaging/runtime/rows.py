@@ -1,7 +1,6 @@
 """The built-in `load_config`: layers of patches become the rows that are on, each with its plugin and config."""
 
-import logging
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
@@ -21,8 +20,6 @@ _ROW_KEYS = ("id", "name", "config", "disabled", "inject", "intercept", "isolate
 
 #: A patch file, or the entries that one would hold.
 Layer = Path | Sequence[Mapping[str, Any]]
-
-log = logging.getLogger(__name__)
 
 
 @frozen
@@ -49,40 +46,56 @@ def module_name(row: str) -> str:
 @hookimpl(trylast=True)
 def load_config(layers: Sequence[Layer]) -> list[Row]:
     points = installed()
-    rows: dict[str, Json] = {name: {"id": name, "disabled": name != MAIN_ROW} for name in points}
+    tree = _Tree(points)
     for layer in layers:
         for patch in read_patches(layer) if isinstance(layer, Path) else layer:
-            _apply(patch, rows)
-    if rows[MAIN_ROW].get("disabled") is True:
-        return []
-    return [_load(row, points) for row in rows.values() if row.get("disabled") is not True]
+            tree.apply(patch)
+    return [_load(row, points) for name, row in tree.ours.items() if tree.is_on(MAIN_ROW) and tree.is_on(name)]
 
 
-def _apply(patch: Mapping[str, Any], rows: dict[str, Json]) -> None:
-    """As in DSH, an override replaces whole keys, and rows of other plugins are none of our business."""
-    name = str(patch.get("id"))
-    if "insert" in patch:
-        for row in _inserted(patch["insert"]):
-            if str(row.get("id")) in rows or str(row.get("name")).partition("/")[0] == BUNDLE:
-                rows[str(row.get("id"))] = dict(row)
-    elif name in rows:
-        if patch.get("name") in (None, rows[name].get("name"), module_name(name)):
-            rows[name].update(patch)
+class _Tree:
+    """As in DSH, an override replaces whole keys. Of other plugins' rows, only groups around ours matter."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self.ours: dict[str, Json] = {name: {"id": name, "disabled": name != MAIN_ROW} for name in names}
+        self._others: dict[str, Json] = {}
+        self._groups: dict[str, tuple[str, ...]] = {}
+
+    def is_on(self, name: str) -> bool:
+        around = (self._others.get(group, {}) for group in self._groups.get(name, ()))
+        return not any(row.get("disabled") is True for row in (self.ours[name], *around))
+
+    def apply(self, patch: Mapping[str, Any]) -> None:
+        name = str(patch.get("id"))
+        if "insert" in patch:
+            self._insert(patch["insert"], (*self._groups.get(name, ()), name) if "id" in patch else ())
+        elif name in self.ours or name in self._others:
+            self.ours.get(name, self._others.get(name, {})).update(patch)
         else:
-            log.warning('The row "%s" is skipped, as in DSH: its name is not "%s".', name, module_name(name))
-    elif get_close_matches(name[:100], rows, n=1, cutoff=0.9):
-        log.warning('No row has the id "%s". %s', name, did_you_mean(name, rows))
+            self._check_stray(patch)
+
+    def _insert(self, rows: object, groups: tuple[str, ...]) -> None:
+        if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
+            raise _invalid('"insert" must hold a list of rows.')
+        for row in rows:
+            name = str(row.get("id"))
+            self._groups[name] = groups
+            if name in self.ours or str(row.get("name")).partition("/")[0] == BUNDLE:
+                self.ours[name] = {key: value for key, value in row.items() if key != "name"}
+            else:
+                self._others[name] = dict(row)
+                if row.get("group") and isinstance(row.get("config"), list):
+                    self._insert(row["config"], (*groups, name))
+
+    def _check_stray(self, patch: Mapping[str, Any]) -> None:
+        """DSH would skip a row whose id is misspelt, and the limits that it sets would silently not apply."""
+        for value in [patch["id"]] if "id" in patch else (*patch, *patch.values()):
+            if isinstance(value, str) and (near := get_close_matches(value[:100].lower().strip(), self.ours, 1, 0.9)):
+                raise _invalid(f'the row with "{value[:100]}" matches no plugin. Did you mean "- id: {near[0]}"?')
 
 
-def _inserted(rows: object) -> Iterator[Mapping[str, Any]]:
-    if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
-        raise Refusal("invalid_config", 'In a patch file, "insert" must hold a list of rows. Ask the user to fix it.')
-    for row in rows:
-        if row.get("group") and isinstance(row.get("config"), list):
-            off = {"disabled": True} if row.get("disabled") is True else {}
-            yield from ({**member, **off} for member in _inserted(row["config"]))
-        else:
-            yield row
+def _invalid(problem: str) -> Refusal:
+    return Refusal("invalid_config", f"In a patch file, {problem} Ask the user to correct it.")
 
 
 def _load(row: Json, points: Mapping[str, EntryPoint]) -> Row:
@@ -98,6 +111,8 @@ def _load(row: Json, points: Mapping[str, EntryPoint]) -> Row:
         for key in row:
             if key not in _ROW_KEYS:
                 raise ValueError(f'Unknown key "{key}" beside "id". Settings go under "config:", indented.')
+        if row.get("name") not in (None, module_name(name)):
+            raise ValueError(f'Its "name" must be "{module_name(name)}", or be left out.')
         if not isinstance(row.get("disabled"), bool | None):
             raise ValueError(f'"disabled" must be true or false, not "{row["disabled"]}".')
         return Row(name, plugin, make_config(plugin, row.get("config")))

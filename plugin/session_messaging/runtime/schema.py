@@ -1,6 +1,7 @@
 """JSON Schema from type annotations, so that each tool argument and setting is defined once."""
 
 import json
+import re
 from collections.abc import Collection, Mapping
 from functools import cached_property
 from types import NoneType, UnionType
@@ -96,5 +97,6 @@ def _complaint(error: "ValidationError") -> str:
 def _show(value: object) -> str:
     if isinstance(value, list | dict):
         return "a list" if isinstance(value, list) else "a mapping"
-    text = json.dumps(value, ensure_ascii=False, default=str)
+    text = json.dumps(value, ensure_ascii=False, default=str)[:1000]
+    text = re.sub(r'[^\s/"]+@', "…@", text)  # A URL may hold a password.
     return text if len(text) <= 60 else f"{text[:60]}…"

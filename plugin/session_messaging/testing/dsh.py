@@ -11,6 +11,8 @@ from typing import Any
 from session_messaging.errors import Refusal
 from session_messaging.hosts.dsh.bundle import patch_path
 from session_messaging.hosts.dsh.host import entry_of
+from session_messaging.hosts.dsh.installer import install
+from session_messaging.runtime import MAIN_ROW
 from session_messaging.testing.dsh_process import DshProcess
 from session_messaging.testing.model import Model
 from session_messaging.testing.rig import Rig, Rows, until
@@ -28,7 +30,10 @@ const { agent } = found
 
 
 class DshRig(Rig):
-    """`patches` replaces the one that loads this installation. Without the web app, a session must stay loaded."""
+    """The plugin is loaded with `--patch`, unless it is `installed` in the profile or `patches` are given instead.
+
+    Without the web app, a session must stay loaded to be used.
+    """
 
     def __init__(
         self,
@@ -39,10 +44,15 @@ class DshRig(Rig):
         profile: str = "web",
         patches: Sequence[str | Path] | None = None,
         env: Mapping[str, str] | None = None,
+        installed: bool = False,
     ) -> None:
         super().__init__(home, rows, model)
         self.profile, self.env = profile, dict(env or {})
-        self.patches = [patch_path()] if patches is None else list(patches)
+        self.patches = list(patches or ())
+        if installed:
+            install(self.home, profile)
+        elif patches is None:
+            self.patches.append(patch_path())
         self._dsh: DshProcess | None = None
 
     @property
@@ -67,7 +77,8 @@ class DshRig(Rig):
     def configure(self, rows: Rows) -> None:
         before = self._applied_at()
         self._write_rows(rows)
-        until(lambda: self._applied_at() != before)
+        off = rows.get(MAIN_ROW, {}) is None  # Installed, that ends the child, and so does a reload on its way.
+        until(lambda: (now := self._applied_at()) != before and (now or off))
 
     def session(self, title: str, workspace: str = "main", rights: Rights = Rights.WORKSPACE_WRITE) -> str:
         session: str = self.js(

@@ -10,6 +10,7 @@ import attrs
 from session_messaging.errors import Refusal, Unreachable
 from session_messaging.hosts.dsh.log import Position
 from session_messaging.hosts.dsh.wire import BridgeError
+from session_messaging.messaging.journal import Ended, PersonWrote
 from session_messaging.ports import Contents, Slot
 from session_messaging.values import Json, MessageId, Relay, Session, SessionId
 
@@ -131,7 +132,12 @@ class DshInbox:
 
     def _record(self, log: Json) -> Position:
         position = deepcopy(self._position)
-        events = list(position.advance(log["events"]))
+        outbox = self._host.messaging.outbox
+        events = [  # A fork's log starts with copies of its origin's mail, which say nothing of the real ones.
+            event
+            for event in position.advance(log["events"])
+            if isinstance(event, PersonWrote | Ended) or outbox.awaits(self._id, event.id)
+        ]
         position.seq, position.inbox = log["seq"], log["inbox"]
         if events and (session := self._host.directory.get(self._id)):
             self._host.messaging.journal.record(session, events)

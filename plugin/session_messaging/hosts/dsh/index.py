@@ -19,6 +19,8 @@ def fields_of(facts: Json) -> dict[str, Any]:
     fields = {"workspace": facts["cwd"], "parent": facts.get("parent"), "subagent": facts.get("origin") == "subagent"}
     if "title" in facts:
         fields["title"] = facts["title"]
+    if "directory" in facts:
+        fields["cwd"] = facts["directory"]
     if "sandbox" in facts:  # No sandbox at all is as wide as rights get.
         wide = Rights.AUTO if facts.get("permission") == "auto" else Rights.FULL_ACCESS
         fields["rights"] = _SANDBOXES.get(facts["sandbox"], wide)

@@ -6,7 +6,7 @@ from pathlib import Path
 from attrs import frozen
 
 from session_messaging.runtime import MAIN_ROW, Layer
-from session_messaging.runtime.rows import module_name
+from session_messaging.runtime.rows import installed, module_name
 from session_messaging.values import Json
 
 
@@ -21,19 +21,22 @@ class Profile:
     overlays: Sequence[Json] = ()
 
     @property
-    def overlooked(self) -> list[Path]:
-        """Files that DSH applied before `--patch` inserted our rows, so that it skipped what they say of them."""
-        inserted = any(row.get("id") == MAIN_ROW for patch in self.overlays for row in patch.get("insert") or ())
-        return [Path(file) for file in self.files] if inserted else []
+    def patch_files(self) -> list[Path]:
+        return [Path(file) for file in self.files]
 
     def layers(self, rows: Sequence[Json]) -> list[Layer]:
-        """`rows` are those that DSH has mounted. A row in a user's file must never be silently without effect."""
+        """`rows` are those that DSH has mounted, and have the last word.
+
+        The files are read here as well, so that nothing in them is silently without effect: DSH ignores an edit that
+        it cannot parse, and applies them before `--patch` has inserted our rows.
+        """
         mounted = [{**row, "name": module_name(row["id"])} for row in rows]
         on = {row["id"] for row in rows}
-        switched = {patch.get("id") for patch in self.overlays if "disabled" in patch}
+        switched = on | installed().keys()
+        if any(row.get("id") == MAIN_ROW for patch in self.overlays for row in patch.get("insert") or ()):
+            switched &= {patch.get("id") for patch in self.overlays if "disabled" in patch}
         return [
             [{"insert": mounted}],
-            *(file for file in self.overlooked if file.exists()),
-            mounted,
-            [{"id": row, "disabled": row not in on} for row in switched],
+            *(file for file in self.patch_files if file.exists()),
+            [*rows, *({"id": row, "disabled": row not in on} for row in switched)],
         ]

@@ -51,7 +51,7 @@ class Service:
     async def configure(self, profile: Json, rows: Sequence[Json]) -> None:
         """DSH has mounted `rows`, and no others."""
         self._host.profile, self._rows = Profile(**profile), rows
-        self._reloader = self._reloader or Reloader(self._host.profile.overlooked, self._apply)
+        self._reloader = self._reloader or Reloader(self._host.profile.patch_files, self._apply)
         await self._apply()
 
     def sessions(self, sessions: Sequence[Json]) -> None:
@@ -95,8 +95,9 @@ class Service:
     async def before_tool(self, id: SessionId, name: str, arguments: Json) -> str | None:
         """The reason to deny one of DSH's own tools, if there is one."""
         await self._host.index.save()
+        session = self._entry(id)  # Not a policy's verdict: if this fails, the bridge lets the tool run.
         try:
-            self._runtime.hooks.before_host_tool(self._entry(id), name, arguments)
+            self._runtime.hooks.before_host_tool(session, name, arguments)
         except Refusal as refusal:
             return str(refusal)
         return None

@@ -175,11 +175,11 @@ class Agent:
         ready = [relay for relay in self._inbox.values() if relay.delivery != "queue"]
         if first and not prompt:
             ready += [relay for relay in self._inbox.values() if relay.delivery == "queue"][:1]
-        if not self._runtime.find(Messaging):
-            ready = []
-        self._store.after_commit(lambda: [self._inbox.pop(relay.message.id, None) for relay in ready])
-        unread = "SELECT 1 FROM messages WHERE id = ? AND settled IS NULL"
-        relays = [relay for relay in ready if not session.archived and self._store.one(unread, (relay.message.id,))]
+        relays = []
+        if messaging := self._runtime.find(Messaging):
+            self._store.after_commit(lambda: [self._inbox.pop(relay.message.id, None) for relay in ready])
+            if not session.archived:
+                relays = [relay for relay in ready if messaging.outbox.awaits(self._id, relay.message.id)]
         entries = [self.history.add_relay(relay, now) for relay in relays]
         events: list[Event] = [Read(relay.message.id, now, started=first and not prompt) for relay in relays]
         if prompt:

@@ -1,5 +1,5 @@
 // Facts about sessions: pushed for live ones as they change, read on request for stored ones.
-const CHANGES = new Set(['session/title', 'permission/preset', 'sandbox/mode'])
+const CHANGES = new Set(['session/title', 'permission/preset', 'sandbox/mode', 'working-directory/change'])
 const SPEAKERS = new Set(['user', 'agent-message', 'model'])
 
 /** @param {{ content: any[] }} message @returns {string[]} */
@@ -20,7 +20,7 @@ export function directory(ctx, child) {
     if (ctx.agents.get(agent.id) !== agent) return headerFacts(session.header)
     return {
       ...headerFacts(session.header), live: true, status: agent.status, waiting: prompts.get(agent) > 0,
-      title: ctx.get('sessionTitle')?.get(session)?.title ?? '',
+      title: ctx.get('sessionTitle')?.get(session)?.title ?? '', directory: ctx.get('workingDirectory')?.get(session),
       blank: agent.status === 'idle' && !ctx.get('sessionProjections').stateOf(session, 'turnBoundary')?.lastTurn,
       permission: ctx.get('permissionPresets')?.current(session), sandbox: ctx.get('sandboxPolicy')?.resolve({ session }).mode ?? null,
     }
