@@ -1,5 +1,9 @@
 // The route that the browser half calls, behind DSH's own sign-in. Python answers; only DSH can write its patch file.
+import { within } from './child.js'
+
 const PATH = '/api/session-messaging/page'
+/** A restart that is over by then is not worth a warning. */
+const RESTART_MS = 3_000
 
 /** @param {any} ctx @param {import('./child.js').Child} child */
 export function page(ctx, child) {
@@ -24,7 +28,8 @@ export function page(ctx, child) {
   }
 
   async function answer({ request, params }) {
-    if (request === 'rows') return { rows: entries().filter(({ options }) => options.name.split('/')[0] === bundle).map(({ options }) => options.id) }
+    if (request === 'rows') return { rows: entries().map(({ options: { id, name } }) => ({ id, name })).filter(({ name }) => name.split('/')[0] === bundle) }
+    if (!child.up) await within(child.call('page', { request: 'health', params: {} }).catch(() => {}), RESTART_MS)
     if (!child.up) return { down: child.cause }
     return Object.hasOwn(requests, request) ? requests[request](params) : child.call('page', { request, params })
   }

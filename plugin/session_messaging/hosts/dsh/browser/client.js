@@ -11,8 +11,10 @@ window.__ModuleLoader__.load({
         let mounted = true
         ctx.effect(() => () => { mounted = false })
         const kit = load('kit').then(makeKit => makeKit(ctx))
-        for (const name of ['styles', 'sidebar']) {
-          Promise.all([load(name), kit]).then(([feature, kit]) => mounted && ctx.plugin(feature(kit))).catch(report)
+        for (const name of ['styles', 'bubbles', 'sidebar', 'settings', 'mentions']) {
+          Promise.all([load(name), kit]).then(async ([feature, kit]) => {
+            if (mounted) await ctx.plugin(feature(kit))
+          }).catch(report)
         }
       })
     },

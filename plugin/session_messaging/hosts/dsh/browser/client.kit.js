@@ -58,20 +58,21 @@ window.__ModuleLoader__.load({
     class Guard extends Component {
       state = { broken: false }
       static getDerivedStateFromError = () => ({ broken: true })
+      componentDidCatch(error) { console.error('session-messaging:', error) }
       render() { return this.state.broken ? this.props.fallback : this.props.children }
     }
 
     /** Fills one of DSH's slots with a view that follows the page's language and cannot harm its surroundings. */
-    function slot({ slots }, options, View) {
+    function slot({ slots }, options, View, Fallback = () => h('p', { className: 'sm-quiet' }, say(WORDS.broken))) {
       function Guarded(props) {
         useSyncExternalStore(subscribe, () => ctx.locale.getSnapshot())
-        return h(Guard, { fallback: h('p', { className: 'sm-quiet' }, say(WORDS.broken)) }, h(View, props))
+        return h(Guard, { fallback: h(Fallback, props) }, h(View, props))
       }
       slots.inject(options.name, () => slots.register(options, Guarded))
       return Guarded
     }
 
-    /** Clips its children to `lines`, with a button when there is more. */
+    /** Clips its children to `lines`, with a button when there is more. The keyboard opens it by moving inside. */
     function Fold({ lines, children }) {
       const box = useRef(), [long, setLong] = useState(false), [open, setOpen] = useState(false)
       useLayoutEffect(() => {
@@ -84,7 +85,7 @@ window.__ModuleLoader__.load({
       }, [lines])
       const folded = long && !open
       return h('div', { className: 'sm-fold' },
-        h('div', { ref: box, 'data-folded': folded || undefined, style: { maxHeight: folded ? `${lines}lh` : undefined } }, h('div', null, children)),
+        h('div', { ref: box, onFocus: ({ target }) => target.matches(':focus-visible') && setOpen(true), 'data-folded': folded || undefined, style: { maxHeight: folded ? `${lines}lh` : undefined } }, h('div', null, children)),
         long && h('button', { type: 'button', className: 'sm-link sm-more', 'aria-expanded': open, onClick: () => setOpen(!open) },
           say(open ? WORDS.less : WORDS.more)))
     }
