@@ -1,8 +1,5 @@
-"""The `session-messaging-team` row."""
+"""The `session-messaging-team` row: aliases and groups, broadcasts, replies, and closing sessions."""
 
-from session_messaging.runtime import Context
+from session_messaging.features.team.plugin import Team
 
-
-class Team:
-    def __init__(self, context: Context, config: object) -> None:
-        self._context = context
+__all__ = ["Team"]

@@ -1,0 +1,132 @@
+"""Cards: their tables, and the hooks that show them in addresses, listings and the composer."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from attrs import evolve, frozen
+
+from session_messaging.errors import Refusal
+from session_messaging.hookspecs import hookimpl
+from session_messaging.messaging import Messaging
+from session_messaging.messaging.directory import fold
+from session_messaging.sidebar import Mention
+from session_messaging.store import Store
+from session_messaging.values import Session, SessionId, quote
+
+MAX_MENTIONS = 20
+
+STEPS = [
+    [
+        """CREATE TABLE team_cards (
+            session TEXT PRIMARY KEY REFERENCES sessions ON DELETE CASCADE, folded_alias TEXT UNIQUE,
+            alias TEXT NOT NULL, role TEXT NOT NULL, owns TEXT NOT NULL, groups TEXT NOT NULL, words TEXT NOT NULL
+        )""",
+        """CREATE TABLE team_members (
+            folded_group TEXT, session TEXT REFERENCES team_cards ON DELETE CASCADE, PRIMARY KEY (folded_group, session)
+        ) WITHOUT ROWID""",
+        "CREATE INDEX team_members_of ON team_members (session)",
+    ]
+]
+#: Of the row of `sessions` that is joined: somebody whom :caller can write to.
+_PEER = "NOT archived AND id != :caller AND (:places IS NULL OR place IN (SELECT value FROM json_each(:places)))"
+
+
+@frozen
+class Card:
+    alias: str = ""
+    role: str = ""
+    owns: tuple[str, ...] = ()
+    groups: tuple[str, ...] = ()
+
+    @property
+    def facts(self) -> dict[str, str]:
+        """The parts that are set, as a model is shown them."""
+        groups = " ".join(f"#{group}" for group in self.groups)
+        parts = {"alias": self.alias and f"@{self.alias}", "role": self.role, "owns": ", ".join(self.owns)}
+        return {name: fact for name, fact in (parts | {"groups": groups}).items() if fact}
+
+
+class Cards:
+    def __init__(self, store: Store, messaging: Messaging) -> None:
+        self._store, self._messaging = store, messaging
+
+    def of(self, sessions: Sequence[SessionId]) -> dict[SessionId, Card]:
+        rows = self._store.all(
+            "SELECT session, alias, role, owns, groups FROM json_each(?) CROSS JOIN team_cards ON session = value",
+            (json.dumps(sessions),),
+        )
+        return {
+            key: Card(alias, role, tuple(json.loads(owns)), tuple(json.loads(groups)))
+            for key, alias, role, owns, groups in rows
+        }
+
+    def get(self, session: SessionId) -> Card:
+        return self.of([session]).get(session, Card())
+
+    def change(self, caller: Session, session: Session, **parts: Any) -> Card:
+        """Inside `Store.write`: replace these parts of the card of `session`, and keep the rest."""
+        before = self.get(session.id)
+        card = evolve(before, **parts)
+        if card.alias and fold(card.alias) != fold(before.alias):
+            self._free(caller, session, card.alias)
+        self._save(session.id, card)
+        return card
+
+    def members(self, caller: Session, group: str, limit: int) -> list[Session]:
+        """The others in `group` whom `caller` may reach."""
+        clause = f"JOIN team_members ON session = id WHERE folded_group = :group AND {_PEER}"
+        values = self._peers(caller) | {"group": fold(group), "limit": limit}
+        return self._messaging.directory.select(f"{clause} LIMIT :limit", values)
+
+    @hookimpl
+    def find_alias(self, alias: str) -> SessionId | None:
+        holder: SessionId | None = self._store.one("SELECT session FROM team_cards WHERE folded_alias = ?", (alias,))
+        return holder
+
+    @hookimpl
+    def search_sessions(self, query: str) -> list[SessionId]:
+        return [key for (key,) in self._store.all("SELECT session FROM team_cards WHERE instr(words, ?)", (query,))]
+
+    @hookimpl
+    def describe_sessions(self, sessions: Sequence[Session]) -> dict[SessionId, dict[str, str]]:
+        return {key: card.facts for key, card in self.of([session.id for session in sessions]).items()}
+
+    @hookimpl
+    def mention_candidates(self, session: Session, query: str) -> list[Mention]:
+        """The model gets the id: it cannot be taken for a file's `@path`, and it outlasts the alias."""
+        rows = self._store.all(
+            f"""SELECT alias, title, role, id FROM team_cards CROSS JOIN sessions ON id = session
+            WHERE instr(folded_alias, :query) AND {_PEER}
+            ORDER BY instr(folded_alias, :query) > 1, place != :place, active_at DESC LIMIT {MAX_MENTIONS}""",
+            self._peers(session) | {"query": fold(query), "place": session.place},
+        )
+        return [Mention(alias, " · ".join(filter(None, (title, role))), key) for alias, title, role, key in rows]
+
+    def _peers(self, caller: Session) -> dict[str, object]:
+        places = self._messaging.places(caller)
+        return {"caller": caller.id, "places": None if places is None else json.dumps([caller.place, *places])}
+
+    def _free(self, caller: Session, session: Session, alias: str) -> None:
+        """Refuse an alias that already is somebody's address. An archived session gives its alias up."""
+        holder = self._messaging.directory.get(self.find_alias(fold(alias)) or "")
+        if holder and not holder.archived:
+            who = holder.label if self._messaging.reach.allows(caller.place, holder.place) else "another session"
+            raise Refusal("alias_taken", f"{quote(alias)} is the alias of {who}. Choose another.")
+        if holder:
+            self._save(holder.id, evolve(self.get(holder.id), alias=""))
+        try:
+            self._messaging.addressing.resolve(session, alias)
+        except Refusal as refusal:
+            if refusal.code in ("not_found", "self", "archived"):
+                return
+        raise Refusal("alias_taken", f"{quote(alias)} is another session's title, or begins its id. Choose another.")
+
+    def _save(self, session: SessionId, card: Card) -> None:
+        self._store.run("DELETE FROM team_cards WHERE session = ?", (session,))
+        if card.facts:
+            lists, words = (json.dumps(card.owns), json.dumps(card.groups)), "\n".join(map(fold, card.facts.values()))
+            row = (session, fold(card.alias) or None, card.alias, card.role, *lists, words)
+            self._store.run("INSERT INTO team_cards VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+        for group in card.groups:
+            self._store.run("INSERT INTO team_members VALUES (?, ?)", (fold(group), session))

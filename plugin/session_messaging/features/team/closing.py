@@ -1,0 +1,88 @@
+"""Archive a session, or unregister a workspace. Neither touches a file, and most cases need a person's yes."""
+
+import asyncio
+import os
+
+from session_messaging.errors import Refusal
+from session_messaging.messaging import Messaging
+from session_messaging.messaging.places import canonical
+from session_messaging.runtime import Context
+from session_messaging.values import Question, Result, Session, quote
+
+
+class Closing:
+    def __init__(self, context: Context, messaging: Messaging) -> None:
+        self._context, self._host, self._messaging = context, context.host, messaging
+
+    async def session(self, caller: Session, address: str) -> Result:
+        session = await self._closable(caller, address)
+        if session.creator != caller.id or self._at_work(session):
+            who, whom = quote(caller.title), quote(session.title)
+            await self._require_yes(
+                caller,
+                f"Let session {who} stop and archive {whom} in {session.workspace}? Files are not touched."
+                f" / 是否允许会话 {who} 停止并归档 {whom}？不会改动文件。",
+            )
+            await self._closable(caller, session.id)  # A person may take minutes.
+        await self._host.archive(session.id)
+        text = f"Archived {session.label}. Its files are untouched, and the user can restore it."
+        return Result(text, {"session_id": session.id, "title": session.title, "outcome": "archived"})
+
+    async def workspace(self, caller: Session, path: str) -> Result:
+        workspace, who = await self._empty(caller, path), quote(caller.title)
+        await self._require_yes(
+            caller,
+            f"Let session {who} remove the empty workspace {workspace} from the list? Files are not touched."
+            f" / 是否允许会话 {who} 从列表中移除空工作区 {workspace}？不会改动文件。",
+        )
+        await self._host.forget_workspace(await self._empty(caller, path))
+        text = f"Unregistered the workspace {workspace}. Its files are untouched."
+        return Result(text, {"workspace": workspace, "outcome": "unregistered"})
+
+    async def _closable(self, caller: Session, address: str) -> Session:
+        """Only the process that has a session open can stop it, and DSH keeps an archive for each process."""
+        session = await self._messaging.find(caller, address)
+        if session.machine or session.host != caller.host or session.owner not in (None, self._context.peers.id):
+            text = f"{session.label} belongs to another process or machine. Ask the user to archive it there."
+            raise Refusal("not_local", text)
+        if session.opening is not None:
+            raise Refusal("not_open", f"{session.label} has not been opened yet. Close it once it has started.")
+        return session
+
+    def _at_work(self, session: Session) -> bool:
+        """One that is about to be woken is not idle."""
+        mail = self._messaging.outbox.unread(session.id)
+        waking = any(each.state != "held" and not self._messaging.outbox.parking(each, session) for each in mail)
+        return waking or session.status not in ("idle", "stored")
+
+    async def _empty(self, caller: Session, path: str) -> str:
+        """The host's own spelling of a workspace that has no sessions but archived ones."""
+        if "\0" in path or not os.path.isabs(path):  # noqa: PTH117
+            raise Refusal("bad_workspace", "The workspace must be an absolute path, as session_list shows it.")
+        self._messaging.reach.check(caller, place := canonical(path))
+        known = [each for each in await self._host.workspaces() if canonical(each) == place]
+        if not known:
+            raise Refusal("not_found", "That folder is not a workspace, so there is nothing to unregister.")
+        if left := self._messaging.directory.select("WHERE listed AND place = ? AND machine IS NULL LIMIT 1", (place,)):
+            raise Refusal("workspace_in_use", f"It still has sessions, such as {left[0].label}. Close them first.")
+        return known[0]
+
+    async def _require_yes(self, caller: Session, text: str) -> None:
+        """A question is withdrawn when its time is up, the caller is stopped, or the settings change."""
+        context, seconds = self._context, self._messaging.config.approval_timeout_seconds
+        asking = context.spawn(self._ask(Question(caller, text)))
+        over = asyncio.Event()
+        asking.add_done_callback(lambda _: over.set())
+        try:
+            await context.clock.wait(over, context.clock.now() + seconds)
+        finally:
+            asking.cancel()
+        answer = asking.result() if asking.done() and not asking.cancelled() else None
+        if answer is False:
+            raise Refusal("refused", "A person said no, so nothing was closed. Leave it as it is.")
+        if answer is not True:
+            raise Refusal("not_approved", "This needs a person's yes, and nobody gave one. Ask the user to do it.")
+
+    async def _ask(self, question: Question) -> bool | None:
+        asked = self._context.hooks.ask_person(question)
+        return None if asked is None else await asked
