@@ -29,7 +29,7 @@ def report(days: int, home: Path, as_json: bool) -> None:
         counts = totals(store, days, Clock().now())
     caught = sum(counts[event] for event in _CAUGHT)
     if as_json:
-        print_json({"days": days, "caught": caught, **counts})
+        print_json({"days": days, "caught": caught} | counts)
         return
     click.echo(f"In the last {'day' if days == 1 else f'{days} days'}:\n")
     click.echo(f"{'Turns spent':<16}{counts['turns']:>6}  turns that a message or a notice started")

@@ -1,8 +1,5 @@
-"""The `session-messaging-coordination` row."""
+"""The `session-messaging-coordination` row: claims, statuses, verification and decisions."""
 
-from session_messaging.runtime import Context
+from session_messaging.features.coordination.plugin import Coordination
 
-
-class Coordination:
-    def __init__(self, context: Context, config: object) -> None:
-        self._context = context
+__all__ = ["Coordination"]

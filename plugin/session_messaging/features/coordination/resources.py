@@ -1,0 +1,69 @@
+"""Paths and topics as keys. Two resources overlap exactly when one's key starts with the other's."""
+
+import json
+from pathlib import Path
+from typing import Self
+
+from attrs import field, frozen
+
+from session_messaging.errors import Refusal
+from session_messaging.messaging.directory import fold
+from session_messaging.messaging.places import Reach, canonical, contains
+from session_messaging.values import Rights, Session, quote
+
+MAX_DEPTH = 100
+#: SQL for a `key` column, with `Resource.bounds` as its parameters.
+WITHIN = "(key >= :key AND key < :beyond)"
+OVERLAPS = f"(key IN (SELECT value FROM json_each(:above)) OR {WITHIN})"
+
+
+@frozen
+class Resource:
+    key: str
+    #: As its session would write it: a path is relative to the workspace if it lies there.
+    name: str
+    topic: bool = field(default=False, converter=bool)
+
+    @classmethod
+    def of_path(cls, session: Session, text: str) -> Self:
+        """The file or folder that the host's own tools would reach by `text`, whether or not it exists."""
+        if "\0" in text or text.count("/") > MAX_DEPTH:
+            raise Refusal("bad_path", f"A path has no NUL character and at most {MAX_DEPTH} slashes. Correct it.")
+        path = canonical(str(Path(session.cwd or session.workspace, text)))
+        name = path.removeprefix(session.place).lstrip("/") if contains(session.place, path) else path
+        return cls(path.rstrip("/") + "/", name or ".")
+
+    @classmethod
+    def of_topic(cls, session: Session, text: str) -> Self:
+        return cls(json.dumps([session.place, fold(text)], ensure_ascii=False), " ".join(text.split()), topic=True)
+
+    @property
+    def path(self) -> str:
+        return self.key.removesuffix("/") or "/"
+
+    @property
+    def label(self) -> str:
+        return f"{'the topic ' * self.topic}{quote(self.name)}"
+
+    @property
+    def above(self) -> list[str]:
+        """The keys of the folders that contain it."""
+        return [] if self.topic else [self.key[: end + 1] for end, char in enumerate(self.key[:-1]) if char == "/"]
+
+    @property
+    def bounds(self) -> dict[str, object]:
+        return {"key": self.key, "beyond": self.key[:-1] + chr(ord(self.key[-1]) + 1), "above": json.dumps(self.above)}
+
+
+def check_claimable(session: Session, resource: Resource, reach: Reach) -> None:
+    """A claim stops other sessions' writes, so it must not reach further than its holder does."""
+    if resource.topic:
+        return
+    if "*" in resource.name:
+        raise Refusal("bad_path", "A claim takes no wildcards. Claim the folder, or each file.")
+    if session.rights == Rights.READ_ONLY:
+        raise Refusal("read_only", "A read-only session cannot keep others from files. Claim a topic instead.")
+    if not contains(session.place, resource.path):
+        reach.check(session, resource.path)
+        if contains(resource.path, session.place):
+            raise Refusal("too_broad", f"{resource.label} is above your workspace. Claim only what you will change.")
