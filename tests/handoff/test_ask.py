@@ -1,5 +1,7 @@
 """`session_ask` on both hosts: the answer arrives exactly once, as the result or else as a message."""
 
+import psutil
+
 from session_messaging.testing import Call, until
 from tests.handoff.support import ROWS, begin_ask, plain, results, say, waiters
 from tests.support import refused
@@ -113,3 +115,28 @@ def test_the_asker_is_told_once_when_the_other_turn_fails_is_stopped_or_is_kille
     rig.idle()
     [notice] = rig.notices(lead)
     assert 'No answer from "Killed"' in notice and "interrupted" in notice
+
+
+def test_on_dsh_a_wait_ends_when_the_other_side_needs_a_person(start_dsh):
+    rig = start_dsh(ROWS)
+    lead, worker = rig.session("Lead"), rig.session("Worker")
+    prompt = Call("ask_user_question", questions=[{"id": "port", "question": "Which port?"}])
+    rig.model.scripts[worker] = lambda step: prompt
+    begin_ask(rig, lead, worker)
+    assert "is waiting for a person" in until(lambda: results(rig, lead))[0]
+
+
+def test_on_dsh_the_answer_outlives_the_python_child(start_dsh):
+    rig = start_dsh(ROWS)
+    lead, worker = rig.session("Lead"), rig.session("Worker")
+    say(rig, worker, "8080")
+    rig.model.pause(worker)
+    begin_ask(rig, lead, worker)
+    until(lambda: rig.model.seen(worker, "Which port?"))
+    [child] = psutil.Process(rig.js("return process.pid")).children()
+    child.kill()
+    rig.model.resume(worker)
+    until(lambda: rig.received(lead))
+    rig.idle()
+    [result] = results(rig, lead)
+    assert result.startswith("Error") and rig.received(lead) == ["8080"]

@@ -1,6 +1,7 @@
 """`session_ask` when the question or the answer cannot take the straight way, and cycles of waits."""
 
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from threading import Timer
 
 import pytest
 
@@ -189,3 +190,21 @@ def test_of_two_that_ask_each_other_at_once_exactly_one_is_refused(start_embedde
             first.model.resume()
             assert isinstance(loser, Refusal) and loser.code == "deadlock"
             assert next(done).result().value["outcome"] == "answered"
+
+
+def test_an_answer_that_races_the_timeout_comes_exactly_once(start_embedded):
+    rig = start_embedded(ROWS | {"session-messaging": {"maxMessagesPerMinute": 100}})
+    lead, worker = rig.session("Lead"), rig.session("Worker")
+
+    def answer(step):
+        [(_, number)] = step.relays
+        Timer(int(number) / 4000, rig.clock.advance, [61]).start()
+        return number
+
+    rig.model.scripts[worker] = answer
+    returned = []
+    for number in range(40):
+        result = rig.call(lead, "session_ask", session_id=worker, message=str(number), timeout_seconds=60)
+        returned += filter(None, [result.value["answer"]])
+        rig.idle()
+    assert sorted(map(int, returned + rig.received(lead))) == list(range(40))

@@ -103,6 +103,15 @@ def test_replies_go_to_the_latest_unanswered_sender_across_a_restart(start):
     assert [rig.received(each) for each in (first, second, third)] == [["for first"], ["for second"], ["for third"]]
 
 
+def test_a_reply_skips_an_answer_that_came_as_a_tool_result(start_embedded):
+    rig = start_embedded(ROWS | {"handoff": {}})
+    lead, worker, expert = rig.session("Lead"), rig.session("Worker"), rig.session("Expert")
+    rig.send(lead, worker, "Find the port.")
+    rig.idle()
+    rig.call(worker, "session_ask", session_id=expert, message="Which port?")
+    assert rig.call(worker, "session_reply", message="8080").value["session_id"] == lead
+
+
 def test_a_reply_finds_its_target_after_the_history_is_compacted(start_dsh):
     rig = start_dsh(ROWS)
     lead, worker = rig.session("Lead"), rig.session("Worker")
