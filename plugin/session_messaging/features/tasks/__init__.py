@@ -1,8 +1,5 @@
-"""The `session-messaging-tasks` row."""
+"""The `session-messaging-tasks` row: work that is queued, reported on and shown on a board."""
 
-from session_messaging.runtime import Context
+from session_messaging.features.tasks.plugin import Tasks
 
-
-class Tasks:
-    def __init__(self, context: Context, config: object) -> None:
-        self._context = context
+__all__ = ["Tasks"]

@@ -20,7 +20,7 @@ STEPS = [
             assignee TEXT NOT NULL, assignee_title TEXT NOT NULL, hop INTEGER NOT NULL,
             created REAL NOT NULL, updated REAL NOT NULL, started REAL, settled REAL,
             state TEXT NOT NULL, cause TEXT NOT NULL, detail TEXT NOT NULL, approval TEXT NOT NULL,
-            active INTEGER NOT NULL, relay TEXT, prompt TEXT, report TEXT, withheld INTEGER NOT NULL,
+            active INTEGER NOT NULL, relay TEXT, reminder TEXT, report TEXT, withheld INTEGER NOT NULL,
             reminded INTEGER NOT NULL, interruptions INTEGER NOT NULL, blocks INTEGER NOT NULL,
             last_words TEXT NOT NULL, summary TEXT NOT NULL, message TEXT NOT NULL
         )""",
@@ -64,7 +64,7 @@ class Task:
     #: The dispatcher's hop, which everything about the task keeps.
     hop: int
     created: float
-    #: When its state last changed.
+    #: When something last happened to it. Work that is over a day old wakes no one.
     updated: float
     started: float | None = None
     settled: float | None = None
@@ -78,12 +78,14 @@ class Task:
     active: bool = False
     #: The message that carries it, and the latest reminder.
     relay: MessageId | None = None
-    prompt: MessageId | None = None
+    reminder: MessageId | None = None
     #: The message that carries its latest report.
     report: MessageId | None = None
     #: The guards have not let `summary` through, so the dispatcher may not read it on the board either.
     withheld: bool = False
+    #: Its one reminder is spent.
     reminded: bool = False
+    #: How often a crash cut it short, and how often it was reported blocked.
     interruptions: int = 0
     blocks: int = 0
     last_words: str = ""
@@ -95,7 +97,7 @@ class Task:
         return f"{self.id} {quote(self.title)}"
 
 
-_COLUMNS = [field.name for field in attrs.fields(Task)]
+COLUMNS = [field.name for field in attrs.fields(Task)]
 _EXPORTED = (
     *("id", "title", "state", "dispatcher", "dispatcher_title", "assignee", "assignee_title"),
     *("created", "settled", "message", "summary"),
@@ -103,7 +105,7 @@ _EXPORTED = (
 
 
 def select_tasks(store: Store, clause: str, parameters: Parameters = ()) -> list[Task]:
-    return [Task(*row) for row in store.all(f"SELECT {', '.join(_COLUMNS)} FROM tasks {clause}", parameters)]
+    return [Task(*row) for row in store.all(f"SELECT {', '.join(COLUMNS)} FROM tasks {clause}", parameters)]
 
 
 def needed_ids(store: Store, task: Task) -> list[str]:

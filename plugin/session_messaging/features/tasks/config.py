@@ -1,0 +1,43 @@
+"""The settings of the `session-messaging-tasks` row."""
+
+from typing import Annotated, Literal
+
+from attrs import frozen
+
+from session_messaging.runtime import About
+
+
+@frozen
+class Config:
+    completion_notify: Annotated[
+        bool,
+        About(
+            "Tell the dispatcher when a task is done. Failed and blocked tasks are always reported.",
+            zh="任务完成时通知派发方。失败和受阻的任务总会通知。",
+        ),
+    ] = True
+    deliver_reports: Annotated[
+        Literal["chat", "board"],
+        About(
+            "Send reports into the dispatcher's conversation, or keep them for session_inbox and wake no one.",
+            zh="把汇报送入派发方的对话（chat），或留给 session_inbox 读取、不唤醒会话（board）。",
+        ),
+    ] = "chat"
+    quiet_mode: Annotated[
+        bool,
+        About(
+            "Put each report on one line. Otherwise it keeps its layout, and counts the tasks still open.",
+            zh="把每条汇报压成一行。关闭后保留原有排版，并附上未结任务数。",
+        ),
+    ] = True
+    notice_text_limit: Annotated[
+        int,
+        About(
+            "Characters of a summary that a report carries. The board keeps all of it.",
+            1,
+            zh="汇报中摘要的字数上限。全文保留在任务板上。",
+        ),
+    ] = 160
+    max_tasks_per_day: Annotated[
+        int, About("Tasks that one session may dispatch in 24 hours.", 0, zh="一个会话 24 小时内最多派发的任务数。")
+    ] = 200

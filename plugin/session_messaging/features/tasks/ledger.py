@@ -1,0 +1,122 @@
+"""Every query about tasks, and the one way to change one. Methods that change something need `Store.write`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from attrs import astuple, evolve
+
+from session_messaging.features.tasks.records import COLUMNS, SETTLED, Task, TaskState, select_tasks
+from session_messaging.runtime import Context
+from session_messaging.values import SessionId
+
+
+class Ledger:
+    def __init__(self, context: Context) -> None:
+        self._store, self._clock = context.store, context.clock
+
+    def get(self, key: str) -> Task | None:
+        return next(iter(self._select("id = ?", key)), None)
+
+    def fresh(self, task: Task) -> Task:
+        return self._select("id = ?", task.id)[0]
+
+    def active(self, assignee: SessionId) -> Task | None:
+        return next(iter(self._select("assignee = ? AND active", assignee)), None)
+
+    def any_open(self) -> bool:
+        return bool(self._store.one("SELECT 1 FROM tasks WHERE settled IS NULL LIMIT 1"))
+
+    def unsettled(self) -> list[Task]:
+        """Oldest first, like the other lists."""
+        return self._select("settled IS NULL ORDER BY seq")
+
+    def assigned(self, assignee: SessionId) -> list[Task]:
+        return self._select("assignee = ? AND settled IS NULL ORDER BY seq", assignee)
+
+    def dispatched(self, dispatcher: SessionId) -> list[Task]:
+        return self._select("dispatcher = ? AND settled IS NULL ORDER BY seq", dispatcher)
+
+    def involving(self, session: SessionId) -> list[Task]:
+        """The open tasks that `session` dispatched or was given."""
+        return sorted([*self.dispatched(session), *self.assigned(session)], key=lambda task: int(task.id[1:]))
+
+    def lately_settled(self, session: SessionId, limit: int) -> list[Task]:
+        """Newest first."""
+        latest = "= ? AND settled NOT NULL ORDER BY settled DESC LIMIT ?"
+        tasks = [
+            *self._select(f"dispatcher {latest}", session, limit),
+            *self._select(f"assignee {latest}", session, limit),
+        ]
+        return sorted(tasks, key=lambda task: task.settled or 0, reverse=True)[:limit]
+
+    def next_ready(self, assignee: SessionId) -> Task | None:
+        """The oldest queued task that needs no other."""
+        unmet = """SELECT 1 FROM task_needs JOIN tasks AS needed ON needed.id = needs
+            WHERE task = tasks.id AND needed.state != 'done'"""
+        ready = f"assignee = ? AND settled IS NULL AND state = 'queued' AND NOT EXISTS ({unmet}) ORDER BY seq LIMIT 1"
+        return next(iter(self._select(ready, assignee)), None)
+
+    def needs(self, task: Task) -> list[Task]:
+        """The open tasks that `task` comes after."""
+        return self._select("id IN (SELECT needs FROM task_needs WHERE task = ?) AND +settled IS NULL", task.id)
+
+    def needed_by(self, task: Task) -> list[Task]:
+        """The open tasks that come after `task`."""
+        clause = "id IN (SELECT task FROM task_needs WHERE needs = ?) AND +settled IS NULL ORDER BY seq"
+        return self._select(clause, task.id)
+
+    def twins(self, task: Task, since: float) -> list[Task]:
+        """The open tasks created since then with the same parties and words."""
+        same = "dispatcher = ? AND created > ? AND +assignee = ? AND title = ? AND message = ? AND +settled IS NULL"
+        return self._select(same, task.dispatcher, since, task.assignee, task.title, task.message)
+
+    def count_since(self, dispatcher: SessionId, since: float) -> tuple[int, float | None]:
+        """How many tasks `dispatcher` created since then, and when the first of them was."""
+        sql = "SELECT count(*), min(created) FROM tasks WHERE dispatcher = ? AND created > ?"
+        [(count, first)] = self._store.all(sql, (dispatcher, since))
+        return count, first
+
+    def timeline(self, session: SessionId, limit: int) -> list[tuple[float, Task, TaskState]]:
+        """The latest changes of state among the tasks of `session`, newest first."""
+        sql = "SELECT at, task, state FROM task_events WHERE session = ? ORDER BY seq DESC LIMIT ?"
+        return [
+            (at, task, state) for at, key, state in self._store.all(sql, (session, limit)) if (task := self.get(key))
+        ]
+
+    def history(self, task: Task) -> list[tuple[float, TaskState]]:
+        sql = "SELECT at, state FROM task_events WHERE task = ? AND +session = ? ORDER BY seq"
+        return self._store.all(sql, (task.id, task.dispatcher))
+
+    def add(self, task: Task, after: Sequence[Task]) -> Task:
+        """Store `task` under a new id."""
+        sql = f"INSERT INTO tasks ({', '.join(COLUMNS)}) VALUES (?{', ?' * (len(COLUMNS) - 1)}) RETURNING seq"
+        [(seq,)] = self._store.run(sql, astuple(task))
+        task = evolve(task, id=f"t{seq}")
+        self._store.run("UPDATE tasks SET id = ? WHERE seq = ?", (task.id, seq))
+        for needed in after:
+            self._store.run("INSERT INTO task_needs VALUES (?, ?)", (task.id, needed.id))
+        self._log(task)
+        return task
+
+    def change(self, task: Task, **fields: Any) -> Task:
+        """Change fields of `task`, which was read in this transaction."""
+        self._store.run(f"UPDATE tasks SET {' = ?, '.join(fields)} = ? WHERE id = ?", (*fields.values(), task.id))
+        return evolve(task, **fields)
+
+    def move(self, task: Task, state: TaskState, at: float, cause: str = "", detail: str = "", **fields: Any) -> Task:
+        """Put `task` in `state`, because of something that happened at `at`."""
+        if state in SETTLED:
+            fields |= {"settled": self._clock.now(), "active": False}
+        moved = self.change(task, state=state, updated=at, cause=cause, detail=detail, **fields)
+        if state != task.state:
+            self._log(moved)
+        return moved
+
+    def _log(self, task: Task) -> None:
+        self._store.run(
+            "INSERT INTO task_events (session, task, at, state) VALUES (?1, ?3, ?4, ?5), (?2, ?3, ?4, ?5)",
+            (task.dispatcher, task.assignee, task.id, self._clock.now(), task.state),
+        )
+
+    def _select(self, condition: str, *parameters: object) -> list[Task]:
+        return select_tasks(self._store, f"WHERE {condition}", parameters)

@@ -1,0 +1,160 @@
+"""What tasks send: the task itself, reports and notices. Everything here runs inside `Store.write`."""
+
+from attrs import evolve
+
+from session_messaging.errors import Refusal, StoreError
+from session_messaging.features.tasks.config import Config
+from session_messaging.features.tasks.ledger import Ledger
+from session_messaging.features.tasks.records import Task
+from session_messaging.features.tasks.wording import headline, shorten
+from session_messaging.messaging import Messaging
+from session_messaging.messaging.outbox import new_id
+from session_messaging.runtime import Context
+from session_messaging.values import Admission, Draft, Hold, Message, MessageId, Session, SessionId, quote
+
+_TASK_HINT = "It is a task for you: end it with session_report."
+_REPORT_HINT = "It reports on a task, and needs no reply."
+_BLOCKED_HINT = "It reports on a task: answer with session_send_message to that id, or use session_cancel."
+#: An empty `answers` keeps a task from passing the guards as the one answer to an earlier report.
+_NO_ANSWER = MessageId("")
+
+
+class Mail:
+    def __init__(self, context: Context, config: Config, messaging: Messaging, ledger: Ledger) -> None:
+        self._store, self._hooks, self._config, self._ledger = context.store, context.hooks, config, ledger
+        self._outbox, self._directory, self._notices = messaging.outbox, messaging.directory, messaging.notices
+
+    def party(self, session: SessionId) -> Session:
+        """A session that no longer exists counts as archived."""
+        return self._directory.get(session) or Session(session, "", archived=True)
+
+    def judge_task(self, task: Task) -> Hold | None:
+        """What the guards would say if `task` were sent now. Raises `Refusal`."""
+        return self._judge(self._task_draft(task, task.created))
+
+    def send_task(self, task: Task, at: float, hold: Hold | None = None) -> Message:
+        return self._outbox.post(self._task_draft(task, at), hold)[0]
+
+    def parking(self, key: MessageId | None) -> str:
+        """The code of the reason why an unread message wakes no one, if there is one."""
+        message = self.unread(key)
+        return self._outbox.parking(message, self.party(message.recipient)) if message else ""
+
+    def unread(self, key: MessageId | None) -> Message | None:
+        message = self._outbox.get(key) if key else None
+        return message if message and message.state not in ("read", "failed") else None
+
+    def withdraw(self, message: MessageId | None, reason: str) -> None:
+        if message:
+            self._outbox.fail(message, "withdrawn", reason)
+
+    def check_size(self, task: Task) -> None:
+        """Refuse a summary that is too long while its author can still shorten it."""
+        try:
+            self._judge(self._report_draft(task, task.updated, task.summary))
+        except Refusal as refusal:
+            if refusal.code == "too_large":
+                raise
+
+    def report(self, task: Task, at: float) -> Task:
+        """Pass `task.summary` to the dispatcher. The guards judge all of it, because the board will show all of it."""
+        config, whole = self._config, self._report_draft(task, at, task.summary)
+        summary = " ".join(task.summary.split()) if config.quiet_mode else task.summary
+        short = shorten(summary, config.notice_text_limit)
+        more = f' (All of it: session_board task_id="{task.id}")' if short != summary else ""
+        sent = None
+        try:
+            if hold := self._judge(whole):
+                sent = self._outbox.post(whole, hold)[0]
+            elif task.state == "done" and not config.completion_notify:
+                pass
+            elif config.deliver_reports == "board":
+                self._file(task, f"{headline(task)}, from {whole.sender.label}: {quote(short)}{more}")
+            else:
+                draft = self._report_draft(task, at, short + more)
+                sent = self._outbox.post(min(draft, whole, key=lambda each: len(each.body.encode())))[0]
+        except StoreError:
+            raise
+        except Refusal as refusal:
+            self.report_lost(task, at, refusal.text.rstrip("."))
+            return self._ledger.change(task, report=None, withheld=True)
+        return self._ledger.change(task, report=sent and sent.id, withheld=bool(sent and sent.state == "held"))
+
+    def report_lost(self, task: Task, at: float, reason: str, *, wake: bool = True) -> None:
+        self.tell_dispatcher(task, at, f"Its report did not reach you: {reason}.", wake=wake)
+
+    def tell_dispatcher(self, task: Task, at: float, advice: str = "", *, wake: bool = True) -> None:
+        """Say what state `task` is in, in the library's own voice."""
+        assignee = self.party(task.assignee)
+        text = f"{headline(task)}. Assignee: {assignee.label}. {advice}".rstrip()
+        if self._config.deliver_reports == "board":
+            self._file(task, text)
+        else:
+            self._notices.notify(new_id(), task.dispatcher, text, about=assignee, wake=wake, hop=task.hop, at=at)
+
+    def tell_assignee(self, task: Task, at: float, text: str, *, wake: bool) -> MessageId:
+        key = new_id()
+        self._notices.notify(
+            key, task.assignee, text, about=self.party(task.dispatcher), wake=wake, hop=task.hop, at=at
+        )
+        return key
+
+    def take_inbox(self, session: SessionId, limit: int) -> tuple[list[tuple[str, str]], int]:
+        """The oldest unread reports, each as its task's id and its text, and how many are left."""
+        oldest = "SELECT seq FROM task_inbox WHERE session = ? ORDER BY seq LIMIT ?"
+        taken = self._store.run(
+            f"DELETE FROM task_inbox WHERE seq IN ({oldest}) RETURNING seq, task, text", (session, limit)
+        )
+        return [(task, text) for _, task, text in sorted(taken)], self.inbox_size(session)
+
+    def inbox_size(self, session: SessionId) -> int:
+        return int(self._store.one("SELECT count(*) FROM task_inbox WHERE session = ?", (session,)))
+
+    def clear_inbox(self, session: SessionId) -> None:
+        self._store.run("DELETE FROM task_inbox WHERE session = ?", (session,))
+
+    def _file(self, task: Task, text: str) -> None:
+        if not self.party(task.dispatcher).archived:
+            sql = "INSERT INTO task_inbox (session, task, text) VALUES (?, ?, ?)"
+            self._store.run(sql, (task.dispatcher, task.id, text))
+
+    def _task_draft(self, task: Task, at: float) -> Draft:
+        body = f"Task {task.id}: {task.title}\n\n{task.message}"
+        draft = self._draft(task, at, task.dispatcher, task.assignee, body)
+        return evolve(draft, kind="task", delivery="queue", hint=_TASK_HINT, answers=_NO_ANSWER)
+
+    def _report_draft(self, task: Task, at: float, summary: str) -> Draft:
+        if self._config.quiet_mode:
+            body = f"{headline(task)}: {summary}"
+        else:
+            still_open = len(self._ledger.dispatched(task.dispatcher))
+            body = f"{headline(task)}.\n\n{summary}\n\nTasks of yours still open: {still_open}."
+        draft = self._draft(task, at, task.assignee, task.dispatcher, body)
+        hint = _BLOCKED_HINT if task.state == "blocked" else _REPORT_HINT
+        return evolve(draft, kind="report", hint=hint, answers=task.relay or _NO_ANSWER, invited=True)
+
+    def _draft(self, task: Task, at: float, sender: SessionId, recipient: SessionId, body: str) -> Draft:
+        """Unmetered, because `maxTasksPerDay` bounds tasks, and each has only a few reports."""
+        return Draft(
+            self.party(sender),
+            self.party(recipient),
+            body,
+            data={"task": task.id},
+            id=new_id(),
+            hop=task.hop,
+            created=at,
+            metered=False,
+            watched=False,
+        )
+
+    def _judge(self, draft: Draft) -> Hold | None:
+        """Ask the policies of the admission path, and send nothing."""
+        sender, recipient = draft.sender, draft.recipient
+        same = {
+            name: getattr(draft, name)
+            for name in ("id", "kind", "delivery", "hop", "created", "invited", "hint", "data", "body")
+        }
+        message = Message(
+            sender=sender.id, sender_title=sender.title, sender_rights=sender.rights, recipient=recipient.id, **same
+        )
+        return self._hooks.admit_message(Admission(message, sender, recipient, first=True))
