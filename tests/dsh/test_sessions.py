@@ -91,7 +91,7 @@ def test_a_create_that_is_killed_leaves_one_session_with_one_message(start_dsh, 
     rig.js(
         """const die = () => process.kill(process.pid, 'SIGKILL')
         if (a.event === 'session/created') ctx.on(a.event, () => void setTimeout(die, 20))
-        else ctx.on('session/event', (session, { type }) => type === a.event && ctx.sessions.flush(session).then(die))""",
+        else ctx.on('session/event', (log, { type }) => type === a.event && ctx.sessions.flush(log).then(die))""",
         event=event,
     )
     with suppress(ConnectionError):

@@ -1,0 +1,117 @@
+"""Faults on real DSH while messages flow: through the plugin, or with DSH's own `steer` and `flush`."""
+
+import itertools
+import random
+import tempfile
+import threading
+import time
+from collections import defaultdict
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from chaos.tally import Tally, tally
+from session_messaging import Refusal
+from session_messaging.testing import DshRig, until
+
+UNLIMITED = {"maxMessagesPerMinute": 10**6, "maxUnread": 10**6, "maxHops": 10**6}
+BARE_SEND = """const { agent, error } = await ctx.get('sessionController').resolveAgent(a.to)
+if (error) throw error
+const source = { kind: 'agent-message', form: 'relay', senderSessionId: a.sender }
+const message = { id: crypto.randomUUID(), role: 'user', content: [{ type: 'text', text: a.body }], source }
+ctx.agents.withoutInitiator(() => agent.steer(message))
+await ctx.sessions.flush(agent.session)"""
+
+
+def kill(rig):
+    rig.kill()
+    rig.start()
+
+
+def kill_child(rig):
+    for child in psutil.Process(rig.dsh.process.pid).children():
+        with suppress(psutil.NoSuchProcess):
+            child.kill()
+
+
+def switch_off_and_on(rig):
+    rig.configure({"session-messaging": None})
+    reload(rig)
+
+
+def reload(rig):
+    rig.configure({"session-messaging": UNLIMITED | {"createLimit": time.monotonic_ns() % 10**9}})
+
+
+#: Without the plugin, only the first two exist.
+FAULTS = [kill, DshRig.restart, kill_child, switch_off_and_on, reload]
+
+
+class Traffic:
+    """Senders that never pause for a fault. A body names its stream, so the histories can be sorted back."""
+
+    def __init__(self, rig, seed, bare):
+        self.rig, self.bare = rig, bare
+        self.senders = [rig.session(f"Sender {number}") for number in range(2)]
+        self.recipients = [rig.session(f"Recipient {number}") for number in range(3)]
+        self.sent, self.done = defaultdict(list), threading.Event()
+        self.threads = [
+            threading.Thread(target=self.flow, args=(sender, random.Random(f"{seed} {number}")))
+            for number, sender in enumerate(self.senders)
+        ]
+
+    def flow(self, sender, chance):
+        for number in itertools.count():
+            if self.done.wait(chance.uniform(0, 0.15)):
+                return
+            to = chance.choice(self.recipients)
+            mode = "steer" if self.bare else chance.choice(["steer", "steer", "queue", "context"])
+            stream = f"{sender} {to} {mode}"
+            with suppress(Refusal, OSError, RuntimeError, ValueError):  # It was promised nothing.
+                if self.bare:
+                    self.rig.js(BARE_SEND, sender=sender, to=to, body=f"{stream}#{number}")
+                else:
+                    self.rig.send(sender, to, f"{stream}#{number}", mode)
+                self.sent[stream].append(f"{stream}#{number}")
+
+    def count(self):
+        return sum(map(len, list(self.sent.values())))
+
+    def read(self):
+        streams = defaultdict(list)
+        for body in itertools.chain(*map(self.rig.received, self.recipients)):
+            streams[body.partition("#")[0]].append(body)
+        return streams
+
+
+def run(seed: int, messages: int, faults: int, *, bare: bool = False) -> Tally:
+    chance, pace = random.Random(seed), random.Random(-seed)
+    kinds = FAULTS[:2] if bare else FAULTS
+    plan = chance.sample(kinds * -(-faults // len(kinds)), faults)
+    with tempfile.TemporaryDirectory() as home:
+        options = {"patches": []} if bare else {"rows": {"session-messaging": UNLIMITED}, "installed": True}
+        with DshRig(Path(home), **options) as rig:
+            rig.model.script = lambda step: time.sleep(pace.uniform(0, 0.1))
+            traffic = Traffic(rig, seed, bare)
+            try:
+                for thread in traffic.threads:
+                    thread.start()
+                for fault in plan:
+                    due = traffic.count() + -(-messages // faults)
+                    until(lambda: traffic.count() >= due, 120)  # noqa: B023
+                    time.sleep(chance.uniform(0, 0.05))
+                    fault(rig)
+            finally:
+                traffic.done.set()
+                for thread in traffic.threads:
+                    thread.join()
+            rig.idle()
+            unaided = traffic.read()
+            for recipient in traffic.recipients:
+                rig.prompt(recipient, "Read what is left.")
+            rig.idle()
+            # Only `context` may need that prompt. Bare DSH wakes nothing after a restart, so it is given the help.
+            read = {key: bodies if bare or key.endswith("context") else unaided[key] for key, bodies in traffic.read().items()}
+            name = "bare steer + flush" if bare else "session-messaging on DSH"
+            return tally(name, faults, traffic.sent, read)
