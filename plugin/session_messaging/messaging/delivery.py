@@ -46,7 +46,7 @@ class Deliverer:
             await self._park(session, self._mail(recipient))
             return False
         session = self._directory.get(recipient) or session
-        mail = self._mail(recipient)
+        waiting, mail = self._out_of_place(recipient, contents)
         if session.archived:
             await inbox.put([], list(contents.slots))
             raise Refusal("archived", "that session was archived")
@@ -54,7 +54,7 @@ class Deliverer:
         if self._verdicts(session, fresh):
             await self._store.write(self._enforce, session, fresh)
             return await self.round(recipient, watchers)
-        unwanted = contents.slots.keys() - {message.id for message in mail}
+        unwanted = contents.slots.keys() - waiting
         mail = [message for message in mail if message.id in contents.slots or not watchers.take(message)]
         relays = self._relays(session, mail, contents)
         if relays or unwanted:
@@ -66,10 +66,24 @@ class Deliverer:
             await self._store.write(self._note_delivered, outcomes)
         await self._park(session, mail)
         inbox.rest()
-        return bool(mail)
+        return bool(waiting)
 
-    def _mail(self, recipient: SessionId) -> list[Message]:
-        return [message for message in self._outbox.unread(recipient) if message.state != "held"]
+    def _mail(self, recipient: SessionId, since: int = 0) -> list[Message]:
+        return [message for message in self._outbox.unread(recipient, since) if message.state != "held"]
+
+    def _out_of_place(self, recipient: SessionId, contents: Contents) -> tuple[set[MessageId], list[Message]]:
+        """The ids of all the mail, and in full only the part that may need handling: an inbox can hold megabytes."""
+        brief = self._store.all(
+            """SELECT seq, id, state FROM messages INDEXED BY messages_unread
+            WHERE recipient = ? AND settled IS NULL AND state != 'held' ORDER BY seq""",
+            (recipient,),
+        )
+        waiting = {key for _, key, _ in brief}
+        for seq, key, state in brief:
+            slot = contents.slots.get(key)
+            if not (slot and state != "queued" and (contents.awake or (state, slot) == ("parked", "step"))):
+                return waiting, self._mail(recipient, seq)
+        return waiting, []
 
     def _must_load(self, session: Session) -> bool:
         """To wake it, or to learn from its history what a dead process did not live to record."""

@@ -44,11 +44,10 @@ class Outbox:
     def select(self, clause: str, parameters: Parameters = ()) -> list[Message]:
         return MESSAGES.select(self._store, clause, parameters)
 
-    def unread(self, recipient: SessionId) -> list[Message]:
-        """Oldest first, held ones included."""
-        return self.select(
-            "INDEXED BY messages_unread WHERE recipient = ? AND settled IS NULL ORDER BY seq", (recipient,)
-        )
+    def unread(self, recipient: SessionId, since: int = 0) -> list[Message]:
+        """Oldest first, from the row `since` on, held ones included."""
+        clause = "INDEXED BY messages_unread WHERE recipient = ? AND settled IS NULL AND seq >= ? ORDER BY seq"
+        return self.select(clause, (recipient, since))
 
     def awaits(self, recipient: SessionId, message: MessageId) -> bool:
         """Whether `message` is for `recipient`, and still unread."""
