@@ -57,7 +57,9 @@ def add_messages(home: Path, sessions: list[str], count: int) -> None:
             pair = [number // 10 % 2, 1 - number // 10 % 2] if number % 10 == 0 else [number * 7, number * 7 + 1]
             sender, recipient = (sessions[index % len(sessions)] for index in pair)
             at = time.time() - 3600 - 7 * 86400 * (1 - number / count)
-            message = Message(f"old{number}", "message", sender, "", 1, recipient, "steer", 1, at, "read", body="x" * 200)
+            message = Message(
+                f"old{number}", "message", sender, "", 1, recipient, "steer", 1, at, "read", body="x" * 200
+            )
             MESSAGES.insert(store, message, settled=at, unanswered=number % 2, digest=number)
 
     async def write():
@@ -82,7 +84,9 @@ def timed(rig, session: str, name: str, /, **arguments) -> tuple[float, float, d
 
 def bare_commits_per_second(folder: Path, commits: int = 3000) -> float:
     with closing(sqlite3.connect(folder / "bare.db", isolation_level=None)) as database:
-        database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE IF NOT EXISTS t (body)")
+        database.executescript(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE IF NOT EXISTS t (body)"
+        )
         began = time.perf_counter()
         for _ in range(commits):
             database.execute("INSERT INTO t VALUES (?)", ("x" * 20,))

@@ -112,6 +112,9 @@ def run(seed: int, messages: int, faults: int, *, bare: bool = False) -> Tally:
                 rig.prompt(recipient, "Read what is left.")
             rig.idle()
             # Only `context` may need that prompt. Bare DSH wakes nothing after a restart, so it is given the help.
-            read = {key: bodies if bare or key.endswith("context") else unaided[key] for key, bodies in traffic.read().items()}
+            read = {
+                key: bodies if bare or key.endswith("context") else unaided[key]
+                for key, bodies in traffic.read().items()
+            }
             name = "bare steer + flush" if bare else "session-messaging on DSH"
             return tally(name, faults, traffic.sent, read)

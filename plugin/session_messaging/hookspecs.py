@@ -140,6 +140,11 @@ def declare_waits(session: SessionId) -> Iterable[SessionId] | None:
     """Provider: a cycle of waits is being looked for. Return the sessions that `session` waits for."""
 
 
+@hookspec
+def deadlock_found(cycle: Sequence[SessionId]) -> None:
+    """Observer: a session closed a cycle of waits, or was refused because it would have."""
+
+
 # Upkeep
 
 

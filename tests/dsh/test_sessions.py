@@ -222,7 +222,8 @@ def test_a_person_answers_holds_under_one_question(start_dsh):
     rig.idle()
 
     [(where, question)] = rig.js("return asked.map(({ request }) => [request.agent.id, request.questions[0]])")
-    assert (where, question["detail"]) == (sender, "````text\none ``` ![x](y)\n````")
+    assert (where, question["detail"][:9]) == (sender, "````text\n")
+    assert question["detail"].endswith("\n\none ``` ![x](y)\n````")
     assert '"two"' in rig.command(sender, "/messages")["text"]
     rig.js("asked[0].answer({ answers: [{ id: 'allow', selected: [a.label] }] })", label=ALLOW)
     until(lambda: len(rig.received(recipient)) == 2)

@@ -97,8 +97,9 @@ async def test_the_application_asks_its_person_through_a_hook(tmp_path, answer, 
         for _ in range(3):
             await app.idle()
 
-        assert (question.session.id, question.detail) == (sender, "may I?")
-        assert "this application checks everything" in question.text
+        assert (question.session.id, question.text.partition(" / ")[0]) == (sender, 'Let "A" message "B"?')
+        assert question.detail.startswith("Held because this application checks everything.")
+        assert question.detail.endswith("\n\nmay I?")
         assert app.runtime.store.one("SELECT state FROM messages WHERE kind = 'message'") == state
 
 

@@ -105,11 +105,9 @@ class Holds:
         if recipient is None or where is None or where.owner != self._context.peers.id:
             return None
         origin, target = quote(first.sender_title), quote(recipient.title)
-        text = (
-            f"Let session {origin} message {target} in {recipient.workspace}? It is held because {first.reason}."
-            f" / 是否允许会话 {origin} 向 {target} 发送消息？"
-        )
-        return Question(where, text, "\n\n".join(message.body for message in held))
+        why = f"Held because {first.reason}.\nWorkspace: {recipient.workspace}"
+        detail = "\n\n".join([why, *(message.body for message in held)])
+        return Question(where, f"Let {origin} message {target}? / 允许 {origin} 给 {target} 发消息吗？", detail)
 
     async def _ask(self, key: MessageId, question: Question) -> None:
         asked = self._context.hooks.ask_person(question)

@@ -1,6 +1,7 @@
 """The plugin of the `session-messaging` row: its three tools, and the service that other plugins build on."""
 
 import asyncio
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Annotated
 
@@ -157,6 +158,15 @@ class Messaging:
         if self.reach.unbounded:
             return None
         return [place for place in self.directory.places() if self.reach.allows(caller.place, place)]
+
+    def report_cycle(self, viewer: Session, cycle: Sequence[SessionId]) -> str:
+        """Tell observers of a deadlock, and name it for `viewer`, who learns no title that is out of its reach."""
+        self._context.hooks.deadlock_found(cycle)
+        members = (self.directory.get(key) for key in (*cycle, cycle[0]))
+        hidden = "a session out of your reach"
+        return " → ".join(
+            each.label if each and self.reach.allows(viewer.place, each.place) else hidden for each in members
+        )
 
     async def _recover(self) -> None:
         await self._context.mounted()

@@ -113,6 +113,9 @@ class Hooks:
     def declare_waits(self, session: SessionId) -> list[SessionId]:
         return list(chain(*self._gather("declare_waits", session=session)))
 
+    def deadlock_found(self, cycle: Sequence[SessionId]) -> None:
+        list(self._gather("deadlock_found", cycle=cycle))
+
     def store_changed(self) -> None:
         list(self._gather("store_changed"))
 

@@ -40,6 +40,8 @@ class Store:
         self._jobs: list[tuple[Callable[[], Any], asyncio.Future[Any], float]] = []
         self._committed: list[Callable[[], object]] = []
         self._closed = False
+        #: How many calls of `atomically` are open, and how many of them have their savepoint.
+        self._depth = self._saved = 0
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             folder.chmod(0o700)
@@ -88,6 +90,9 @@ class Store:
         """Change something, inside `write`. Gives the rows of a `RETURNING` clause."""
         if not self._db.in_transaction:
             raise RuntimeError("Store.run needs a transaction: call it from a function given to Store.write")
+        while self._saved < self._depth:  # Only now, because most observers change nothing.
+            self.all("SAVEPOINT job")
+            self._saved += 1
         return self.all(sql, parameters)
 
     def write(self, job: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> asyncio.Future[T]:
@@ -109,17 +114,20 @@ class Store:
     def atomically(self, job: Callable[[], T]) -> T:
         """Inside `write`: run `job`, and undo its work alone if it raises."""
         mark = len(self._committed)
-        self.run("SAVEPOINT job")
+        self._depth += 1
         try:
             return job()
         except Exception:
             del self._committed[mark:]
-            if self._db.in_transaction:
-                self.run("ROLLBACK TO job")
+            if self._saved == self._depth and self._db.in_transaction:
+                self.all("ROLLBACK TO job")
             raise
         finally:
-            if self._db.in_transaction:
-                self.run("RELEASE job")
+            self._depth -= 1
+            if self._saved > self._depth:
+                self._saved -= 1
+                if self._db.in_transaction:
+                    self.all("RELEASE job")
 
     def _commit(self) -> None:
         if not self._jobs:
