@@ -65,3 +65,9 @@ def add_remote(rig, title):
     directory = rig.app.runtime.require(Messaging).directory
     remote = Session("session-remote", "nats", title, str(rig.workspace("main")), machine="far")
     rig.run(lambda: rig.app.runtime.store.write(directory.add, remote))
+
+
+def sidebar(rig, session):
+    """The items of each section."""
+    found = entry(rig, session)
+    return {each.id: each.items for each in rig.look(lambda: rig.app.runtime.hooks.sidebar_sections(found))}

@@ -93,19 +93,19 @@ class Claims:
         if not claims:
             held = some([claim.resource.label for claim in self.held_by(session.id)]) or "nothing"
             raise Refusal("not_claimed", f"You have no claim on {resource.label}. You hold {held}.")
-        return self.end(session, claims)
+        return self.end(session, claims, self._clock.now())
 
     def retire(self, session: Session, at: float) -> list[Resource]:
         """The session's work is over: it holds nothing, and waits for nothing."""
         self._store.run("DELETE FROM claim_waiters WHERE session = ?", (session.id,))
         return self.end(session, self.held_by(session.id), at)
 
-    def end(self, holder: Session, claims: Sequence[Claim], at: float | None = None) -> list[Resource]:
+    def end(self, holder: Session, claims: Sequence[Claim], at: float) -> list[Resource]:
         for claim in claims:
             self._store.run("DELETE FROM claims WHERE id = ?", (claim.id,))
             self._store.after_commit(self._changed)
         freed = [claim.resource for claim in claims]
-        self._announce(freed, holder, holder.hop, at or self._clock.now())
+        self._announce(freed, holder, holder.hop, at)
         return freed
 
     def next_expiry(self) -> float | None:

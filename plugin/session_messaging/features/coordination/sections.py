@@ -17,7 +17,8 @@ from session_messaging.values import Session, SessionId
 
 _SHOWN = 20
 _RELEASE = Action("release", Text("Release", "释放"))
-_BLOCKED = Text("Blocked", "受阻")
+_DEADLOCK = Text("Deadlock", "死锁")
+_STUCK = Text("Each waits for the next. Tell one of them to go on.", "彼此等待，无人能继续。请让其中一个先行。")
 
 
 class Sections:
@@ -34,7 +35,7 @@ class Sections:
         return (
             Section("waits", Text("Waits", "等待"), tuple(self._waits(session)), 60),
             Section("claims", Text("Claims", "认领"), claims, 61, Text("Nothing is claimed.", "暂无认领。")),
-            Section("decisions", Text("Decisions", "决策"), decisions, 62, Text("No decisions yet.", "暂无决策。")),
+            Section("decisions", Text("Decisions", "决策"), decisions, 85, Text("No decisions yet.", "暂无决策。")),
         )
 
     @hookimpl
@@ -45,7 +46,7 @@ class Sections:
         if not claims:
             raise Refusal("not_claimed", "That claim has already ended.")
         holder = self._session(claims[0].holder)
-        [freed] = self._claims.end(holder, claims)
+        [freed] = self._claims.end(holder, claims, self._clock.now())
         text = f"A person released your claim on {freed.label}. Other sessions may now work on it."
         self._messaging.notices.notify(new_id(), holder.id, text, about=holder, wake=False)
 
@@ -59,10 +60,11 @@ class Sections:
     def _claim(self, session: Session, claim: Claim) -> Item:
         resource, holder = claim.resource, self._title(claim.holder)
         left = claim.minutes_left(self._clock.now())
+        left, en, zh = (left, "min", "分钟") if left < 120 else (left // 60, "h", "小时")
         return Item(
             str(claim.id),
             resource.name if resource.topic else Resource.of_path(session, resource.path).name,
-            Text(f"{holder} · {left} min left", f"{holder} · 剩余 {left} 分钟"),
+            Text(f"{holder} · {left} {en} left", f"{holder} · 剩余 {left} {zh}"),
             claim.intent,
             state=Text("Topic", "议题") if resource.topic else Text("Path", "路径"),
             tone="active" if claim.holder == session.id else "neutral",
@@ -84,17 +86,14 @@ class Sections:
         cycles = [find_cycle(self._hooks, waiter, awaited) for waiter, awaited in pairs if awaited]
         for cycle in {frozenset(cycle): cycle for cycle in reversed(cycles) if cycle}.values():
             ring = " → ".join(map(self._title, (*cycle, cycle[0])))
-            note = Text(
-                "Each waits for the next. Tell one of them to go on.", "彼此等待，无人能继续。请让其中一个先行。"
-            )
-            yield Item("+".join(cycle), ring, note, state=Text("Deadlock", "死锁"), tone="bad")
+            yield Item("+".join(cycle), _DEADLOCK, _STUCK, ring, tone="bad")
         for waiter, awaited in pairs:
             status, names = edges.get((waiter, awaited)), [self._title(key) for key in (waiter, awaited) if key]
             yield Item(
                 f"{waiter}>{awaited}",
                 Text(" waits for ".join(names), " 等待 ".join(names)),
                 status.summary if status else "",
-                state=_BLOCKED if status else Text("Waiting", "等待中"),
+                state=Text("Blocked", "受阻") if status else Text("Waiting", "等待中"),
                 tone="warning" if status else "neutral",
                 at=status.at if status else None,
                 link=awaited if waiter == session.id else waiter,
@@ -108,5 +107,7 @@ class Sections:
 
 
 def _decision(decision: Decision) -> Item:
-    note = " · ".join(filter(None, (decision.id, decision.about, decision.author_title)))
-    return Item(decision.id, decision.statement, note, decision.rationale, at=decision.at)
+    """The statement is the body, because a title is cut to one line."""
+    title = " · ".join(filter(None, (decision.id, decision.about)))
+    body = "\n— ".join(filter(None, (decision.statement, decision.rationale)))
+    return Item(decision.id, title, decision.author_title, body, at=decision.at)

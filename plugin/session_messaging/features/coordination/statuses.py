@@ -57,7 +57,7 @@ class Statuses:
         return Result(text, {"state": state, "released": [resource.name for resource in freed], "told": woken})
 
     def catch_up(self) -> None:
-        """Deal with sessions that were archived while this row was off. All that is known is that they were active."""
+        """Deal with sessions archived while this row was off, dated by the last sign that they were not."""
         for key, since in self._store.all(
             """SELECT key, max(since) FROM (
                 SELECT holder AS key, 0 AS since FROM claims UNION ALL SELECT session, 0 FROM claim_waiters
@@ -65,7 +65,7 @@ class Statuses:
             ) LEFT JOIN sessions ON id = key WHERE key IS NOT NULL AND coalesce(archived, 1) GROUP BY key"""
         ):
             session = self._messaging.directory.get(key) or Session(key, "")
-            self._archived(session, max(session.active_at, since, 1))
+            self._archived(session, max(session.active_at, since))
 
     @hookimpl
     def session_changed(self, before: Session | None, after: Session) -> None:
