@@ -1,8 +1,5 @@
-"""The `session-messaging-hapi` row."""
+"""The `session-messaging-hapi` row: HAPI's peer tools, over a HAPI hub or over local sessions."""
 
-from session_messaging.runtime import Context
+from session_messaging.remote.hapi.plugin import Hapi
 
-
-class Hapi:
-    def __init__(self, context: Context, config: object) -> None:
-        self._context = context
+__all__ = ["Hapi"]

@@ -1,0 +1,190 @@
+"""Mail for hub sessions. The outbox stays the record, and the hub is asked what it has before anything is posted."""
+
+import asyncio
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+
+from attrs import define, evolve
+
+from session_messaging.errors import Refusal, Unreachable
+from session_messaging.hookspecs import hookimpl
+from session_messaging.messaging import Messaging
+from session_messaging.messaging.framing import frame
+from session_messaging.ports import Contents, Inbox
+from session_messaging.remote.hapi.client import Hub, HubError
+from session_messaging.remote.hapi.records import HOST, NOBODY, PLACE, Records
+from session_messaging.remote.hapi.wire import HUB_ID, Peer, local_id
+from session_messaging.runtime import Context
+from session_messaging.values import Delivery, Message, MessageId, Relay, Session, SessionId
+
+#: How long mail waits for a session that does not come up. After a restart of the hub, none is up at first.
+WAKE_SECONDS = 60.0
+_FIRST_CHECK_SECONDS, _LAST_CHECK_SECONDS = 0.25, 60.0
+_BUSY = "another process is passing that session's mail to the hub"
+
+
+class Outgoing:
+    def __init__(self, context: Context, messaging: Messaging, hub: Hub, records: Records, *, publish: bool) -> None:
+        self._context, self._messaging, self._hub, self._records = context, messaging, hub, records
+        self._publish = publish
+        self._inboxes: dict[SessionId, HubInbox] = {}
+
+    async def check_receipts(self, session: SessionId) -> None:
+        """Learn now what `session` has taken."""
+        if inbox := self._inboxes.get(session):
+            inbox.stop_waiting()
+        await self._messaging.courier.round(session)
+
+    @hookimpl
+    def session_resolve(self, session: Session) -> Inbox | None:
+        if session.host != HOST:
+            return None
+        if session.id not in self._inboxes:
+            self._inboxes[session.id] = HubInbox(self._context, self._messaging, self._hub, self._records, session.id)
+        return self._inboxes[session.id]
+
+    @hookimpl
+    def turn_trigger(self, message: Message, recipient: Session, delivery: Delivery) -> Relay | None:
+        """The usual frame, but an agent on the hub has other means to answer."""
+        if recipient.host != HOST:
+            return None
+        sender = self._messaging.directory.get(message.sender)
+        hint = "It cannot be pinged: answer in your own conversation, which it can read."
+        if self._publish and sender and self._messaging.reach.allows(PLACE, sender.place):
+            hint = (
+                f"If needed, reply with ping_peer to {self._hub.access.hub_id(sender.id)}; never just to acknowledge."
+            )
+        return Relay(message, delivery, *frame(evolve(message, hint=hint), self._context.clock.now()), {})
+
+
+@define(eq=False)
+class HubInbox:
+    """What the hub holds cannot be taken back, so it counts as being read."""
+
+    _context: Context
+    _messaging: Messaging
+    _hub: Hub
+    _records: Records
+    _session: SessionId
+    _peer: Peer | None = None
+    _down_since: float | None = None
+    _check: asyncio.Task[None] | None = None
+    _delay: float = _FIRST_CHECK_SECONDS
+
+    async def open(self, *, load: bool) -> Contents:
+        if self._session == NOBODY:
+            raise Refusal("not_found", "the hub does not say who wrote, so there is nobody to answer")
+        mail = self._mail()
+        if not mail:
+            self._down_since = None
+        elif not self._check or any(message.state == "queued" for message in mail):
+            with self._waiting_out_faults():
+                self._peer = peer = await self._look_up()
+                taken = await self._hub.taken(peer.id, [self._local_id(message) for message in mail])
+            await self._context.store.write(self._settle, peer, mail, taken)
+        inside = [message.id for message in self._mail() if message.state != "queued"]
+        news = "the hub has it" if self._peer and self._peer.active else "the hub resumed that session and has it"
+        return Contents(dict.fromkeys(inside, "taken"), awake=True, forwarding=news)
+
+    async def put(self, relays: Sequence[Relay], withdraw: Collection[MessageId]) -> bool:
+        if quiet := [relay.message for relay in relays if relay.delivery == "context"]:
+            return await self._fail(quiet, "send_failed", "the hub has no way to leave it without waking that session")
+        if not relays:
+            return True
+        assert self._peer, "`open` looks it up whenever there is mail to post"
+        async with self._records.lease(self._session) as mine:
+            if not mine:
+                raise Unreachable(_BUSY, retry=True)
+            with self._waiting_out_faults():
+                return await self._post(self._peer, relays)
+
+    def rest(self) -> None:
+        if not self._check and self._mail():
+            self._check = self._context.spawn(self._check_later())
+
+    def stop_waiting(self) -> None:
+        """Make the next round ask the hub. Between checks, a round with nothing new asks nothing."""
+        if self._check:
+            self._check.cancel()
+        self._check, self._delay = None, _FIRST_CHECK_SECONDS
+
+    async def _check_later(self) -> None:
+        await self._context.clock.sleep(self._delay)
+        self._check, self._delay = None, min(2 * self._delay, _LAST_CHECK_SECONDS)
+        self._messaging.courier.kick(self._session)
+
+    async def _look_up(self) -> Peer:
+        if peer := await self._hub.session(key := self._records.current(self._session)):
+            return peer
+        if self._records.leased_to_another(self._session) or key != self._records.current(self._session):
+            raise Unreachable(_BUSY, retry=True)  # Resuming it may have given it another id.
+        raise Refusal("not_found", "that session is no longer on the hub")
+
+    def _settle(self, peer: Peer, mail: Sequence[Message], taken: dict[str, bool]) -> None:
+        """`mail` was read before the hub was asked, so whatever it calls delivered has been on the hub."""
+        outbox = self._messaging.outbox
+        self._records.note(evolve(peer, id=self._session))
+        for message in mail:
+            match taken.get(self._local_id(message)), message.state:
+                case True, _:
+                    outbox.mark_read(message.id)
+                case False, "queued":  # An attempt that seemed to fail had worked.
+                    sql = "UPDATE messages SET state = 'delivered' WHERE id = ? AND state = 'queued'"
+                    self._context.store.run(sql, (message.id,))
+                case None, "delivered" | "parked":
+                    outbox.fail(message.id, "removed", "a person removed it on the hub")
+
+    async def _post(self, peer: Peer, relays: Sequence[Relay]) -> bool:
+        # Another process may have posted some since `open`, and the hub would push a repeat to the agent again.
+        posted = await self._hub.taken(peer.id, [self._local_id(relay.message) for relay in relays])
+        due = {message.id for message in self._mail() if message.state == "queued"}
+        relays = [each for each in relays if each.message.id in due and self._local_id(each.message) not in posted]
+        if not relays:
+            return True
+        mail = [relay.message for relay in relays]
+        if not peer.active:
+            key, why = await self._hub.resume(peer.id)
+            if not HUB_ID.fullmatch(key):
+                return await self._give_up(mail, "resume_failed", f"the hub cannot resume that session ({why})")
+            await self._context.store.write(self._records.move, self._session, key)
+            peer = await self._look_up()
+        if not peer.ready:
+            return await self._give_up(mail, "timeout", "that session has not finished starting")
+        self._down_since = None
+        self.stop_waiting()
+        await self._context.store.write(self._records.count_hops, mail)
+        for relay in relays:
+            body = {"text": relay.text, "localId": self._local_id(relay.message), "deliveryMode": relay.delivery}
+            if not await self._hub.send(peer.id, body):
+                return await self._fail([relay.message], "send_failed", "the hub refused it")
+        return True
+
+    async def _give_up(self, mail: Sequence[Message], code: str, reason: str) -> bool:
+        """A sender who still waits for its receipt learns of a refusal at once. Other mail is tried for a while."""
+        now = self._context.clock.now()
+        self._down_since = self._down_since or now
+        if now - self._down_since < WAKE_SECONDS:
+            mail = [each for each in mail if code == "resume_failed" and each.id in self._messaging.notices.awaited]
+        if not mail:
+            raise Unreachable(f"{reason}, and it is tried again for a minute", retry=True)
+        return await self._fail(mail, code, reason)
+
+    async def _fail(self, mail: Sequence[Message], code: str, reason: str) -> bool:
+        """Gives what `put` must then answer."""
+        await self._context.store.write(lambda: [self._messaging.outbox.fail(each.id, code, reason) for each in mail])
+        return False
+
+    @contextmanager
+    def _waiting_out_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except HubError as error:
+            self._down_since = None
+            self._hub.report(error)
+            raise Unreachable(f"it is sent when the hub can be used again ({error.code})", retry=True) from None
+
+    def _mail(self) -> list[Message]:
+        return [message for message in self._messaging.outbox.unread(self._session) if message.state != "held"]
+
+    def _local_id(self, message: Message) -> str:
+        return local_id(message, self._hub.access.hub_id(message.sender))

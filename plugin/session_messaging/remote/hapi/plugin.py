@@ -1,0 +1,88 @@
+"""The plugin of the `session-messaging-hapi` row. It loads the extra's libraries only once a hub is named."""
+
+import re
+from collections.abc import Iterable
+from importlib.util import find_spec
+from typing import Annotated
+
+from session_messaging.errors import Refusal
+from session_messaging.hookspecs import hookimpl
+from session_messaging.messaging import Messaging
+from session_messaging.messaging.addressing import MAX_ADDRESS
+from session_messaging.remote.hapi.config import Access, find_hub, tools_disabled
+from session_messaging.remote.hapi.config import Config as Settings
+from session_messaging.remote.hapi.local import LocalPeers
+from session_messaging.runtime import About, Context, tool
+from session_messaging.runtime.tools import declared_tools
+from session_messaging.values import Finding, Result, Session
+
+_DEFAULT = 30
+_CITED = re.compile(r"/sessions/([\w-]+)", re.ASCII)
+
+Count = Annotated[int, About(f"Default {_DEFAULT}", 1, 100)]
+Prefix = Annotated[str, About("Session id, or a unique start of one", most=MAX_ADDRESS)]
+
+
+class Hapi:
+    Config = Settings
+
+    def __init__(self, context: Context, config: Settings) -> None:
+        self._context, self._config = context, config
+        self._messaging = context.require(Messaging)
+        self._peers = LocalPeers(context, self._messaging)
+
+    async def start(self) -> None:
+        if access := _usable_hub(self._config):
+            from session_messaging.remote.hapi.remote import HubPeers
+
+            self._peers = peers = HubPeers(self._context, self._messaging, access)
+            await peers.start(self._config)
+
+    @staticmethod
+    async def diagnose(config: Settings) -> list[Finding]:
+        try:
+            if (access := _usable_hub(config)) is None:
+                return [Finding(True, "No HAPI hub is named, so the peer tools reach local sessions.")]
+            from session_messaging.remote.hapi.remote import probe
+
+            await probe(access)
+        except Refusal as refusal:
+            cause, _, cure = refusal.text.partition(". ")
+            return [Finding(False, f"{cause}.", cure)]
+        return [Finding(True, f"The HAPI hub at {access.url} answers and accepts the token.")]
+
+    @hookimpl
+    def agent_created(self) -> Iterable[str]:
+        return [each.name for each in declared_tools(Hapi)] if tools_disabled() else ()
+
+    @tool("List peer sessions that you can inspect or ping, most recently updated first.")
+    async def list_peers(self, caller: Session, limit: Count = _DEFAULT) -> Result:
+        return await self._peers.list(caller, limit)
+
+    @tool("Read a peer session's latest messages, without waking it.")
+    async def inspect_peer(self, caller: Session, sessionIdPrefix: Prefix, messageLimit: Count = _DEFAULT) -> Result:
+        return await self._peers.inspect(caller, _address(sessionIdPrefix), messageLimit)
+
+    @tool("Message a peer session, resuming it if need be. It sees none of this conversation. Do not wait or poll.")
+    async def ping_peer(self, caller: Session, sessionIdPrefix: Prefix, message: str) -> Result:
+        if not message.strip():
+            raise Refusal("bad_args", "The message is empty. Say what the peer needs to know.")
+        return await self._peers.ping(caller, _address(sessionIdPrefix), message)
+
+
+def _usable_hub(config: Settings) -> Access | None:
+    access = find_hub(config)
+    if not access and config.publish:
+        raise Refusal("bad_args", "publish is on, but no HAPI hub is named. Set apiUrl or HAPI_API_URL.")
+    if access and not all(map(find_spec, ("aiohttp", "socketio"))):
+        cure = "Install them with: pip install 'session-messaging[hapi]'"
+        raise Refusal("missing_extra", f"A HAPI hub is named, but aiohttp or python-socketio is missing. {cure}")
+    return access
+
+
+def _address(given: str) -> str:
+    """HAPI's page copies a session as a sentence or a link that holds `/sessions/<id>`."""
+    named: set[str] = set(_CITED.findall(given)) or {given.strip()}
+    if len(named) > 1 or not all(named):
+        raise Refusal("bad_args", "sessionIdPrefix must name one session. Take an id from list_peers.")
+    return named.pop()

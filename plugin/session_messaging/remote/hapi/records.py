@@ -1,0 +1,112 @@
+"""What the store keeps about the hub. Methods that change something run inside `Store.write`."""
+
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager, suppress
+from urllib.parse import urlsplit
+
+from session_messaging.errors import Refusal, StoreError
+from session_messaging.hookspecs import hookimpl
+from session_messaging.messaging import Directory
+from session_messaging.messaging.framing import DAY
+from session_messaging.remote.hapi.wire import Peer
+from session_messaging.runtime import Context
+from session_messaging.values import Message, Rights, Session, SessionId
+
+HOST = "hapi"
+#: No folder is spelt like this, so to `crossWorkspace`, `scope` and `allowCwds` the hub is always elsewhere.
+PLACE = "hapi:"
+#: The sender of whatever comes from the hub without a name.
+NOBODY = SessionId("hapi-hub")
+
+STEPS = [
+    [
+        # `seq` and `at` are those of the last hub message taken in. While `live`, the hub may accept more.
+        """CREATE TABLE hapi_published (id TEXT PRIMARY KEY, session TEXT NOT NULL, live INTEGER NOT NULL,
+            seq INTEGER NOT NULL DEFAULT 0, at REAL NOT NULL DEFAULT 0)""",
+        "CREATE INDEX hapi_live ON hapi_published (id) WHERE live",
+        """CREATE TABLE hapi_moved (id TEXT PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,
+            successor TEXT NOT NULL)""",
+        "CREATE TABLE hapi_hops (session TEXT PRIMARY KEY, hop INTEGER NOT NULL, at REAL NOT NULL)",
+        "CREATE INDEX hapi_hops_recent ON hapi_hops (at)",
+        "CREATE TABLE hapi_leases (name TEXT PRIMARY KEY, owner TEXT NOT NULL REFERENCES processes ON DELETE CASCADE)",
+    ]
+]
+
+
+class Records:
+    def __init__(self, context: Context, directory: Directory, url: str) -> None:
+        self._store, self._clock, self._me = context.store, context.clock, context.peers.id
+        self._directory, self._machine = directory, urlsplit(url).netloc
+
+    def note(self, peer: Peer) -> Session:
+        """Enter a hub session in the directory, where it can be addressed by id."""
+        if (known := self._directory.get(peer.id)) and known.host != HOST:
+            raise Refusal("ambiguous", f"{peer.id} is also the id of {known.label}. Use session_send_message for that.")
+        return self._note(
+            SessionId(peer.id), title=peer.name, workspace=peer.path, status=peer.status, rights=peer.rights
+        )
+
+    def nobody(self) -> Session:
+        return self._note(NOBODY, title="HAPI hub", rights=Rights.READ_ONLY)
+
+    def published_as(self, key: str) -> SessionId | None:
+        """The local session behind a hub session."""
+        found: SessionId | None = self._store.one("SELECT session FROM hapi_published WHERE id = ?", (key,))
+        return found
+
+    def current(self, key: str) -> str:
+        """The id that a hub session has had since it was last resumed."""
+        return self._store.one("SELECT successor FROM hapi_moved WHERE id = ?", (key,)) or key
+
+    def move(self, session: SessionId, successor: str) -> None:
+        self._store.run("UPDATE hapi_moved SET successor = ? WHERE successor = ?", (successor, self.current(session)))
+        self._store.run("REPLACE INTO hapi_moved VALUES (?, ?)", (session, successor))
+
+    def count_hops(self, mail: Iterable[Message]) -> None:
+        for message in mail:
+            self._store.run("REPLACE INTO hapi_hops VALUES (?, ?, ?)", (message.sender, message.hop, self._clock.now()))
+
+    def next_hop(self, recipient: Session) -> int:
+        """The hop of a message with no sender, which may be the echo of anything lately sent to the hub.
+
+        A person's word to that sender, or to the recipient, starts the count afresh.
+        """
+        highest = self._store.one(
+            """SELECT max(sent.hop) FROM hapi_hops AS sent CROSS JOIN sessions ON sessions.id = sent.session
+            WHERE sent.at > ? AND sent.at > sessions.person_at""",
+            (max(self._clock.now() - DAY, recipient.person_at),),
+        )
+        return (highest or 0) + 1
+
+    def leased_to_another(self, name: str) -> bool:
+        return self._store.one("SELECT owner FROM hapi_leases WHERE name = ?", (name,)) not in (None, self._me)
+
+    @asynccontextmanager
+    async def lease(self, name: str) -> AsyncIterator[bool]:
+        """Whether this process, alone among those of the home, has `name` until the block ends or it dies."""
+        store, mine = self._store, (name, self._me)
+        try:
+            await store.write(store.run, "INSERT OR IGNORE INTO hapi_leases VALUES (?, ?)", mine)
+            yield not self.leased_to_another(name)
+        finally:
+            with suppress(StoreError):  # It must not mask a cancellation. This process's next use frees the lease.
+                await store.write(store.run, "DELETE FROM hapi_leases WHERE name = ? AND owner = ?", mine)
+
+    @hookimpl
+    def message_changed(self, message: Message) -> None:
+        if message.sender == NOBODY and message.released and message.state == "queued":
+            self._store.run("DELETE FROM hapi_hops")
+
+    @hookimpl
+    def prune(self, before: float) -> None:
+        self._store.run("DELETE FROM hapi_hops WHERE at < ?", (before,))
+        self._store.run("DELETE FROM hapi_published WHERE NOT live AND session NOT IN (SELECT id FROM sessions)")
+        unused = """WHERE host = ? AND active_at < ? AND NOT EXISTS
+            (SELECT 1 FROM messages WHERE settled IS NULL AND sessions.id IN (recipient, sender))"""
+        for session in self._directory.select(unused, (HOST, before)):
+            self._directory.remove(session)
+
+    def _note(self, key: SessionId, **facts: object) -> Session:
+        """As blank, which keeps it out of listings and titles: only the hub knows how its sessions stand now."""
+        where = {"place": PLACE, "machine": self._machine, "blank": True, "active_at": self._clock.now()}
+        return self._directory.note(key, HOST, **where, **facts)
