@@ -26,7 +26,6 @@ def test_a_cycle_of_titles_is_named_and_finishing_wakes_the_waiter(start):
         " Each waits for the next, so none will go on."
         " Do your part first and set another status, message one of them, or ask the user."
     )
-    assert report(rig)["deadlocks"] == 1
     line = f'| work: "blocked (0s ago): 等字段 清单" | blocked_on: "{b}"'
     assert line in steady(rig.call(c, "session_list").text)
 
@@ -35,6 +34,7 @@ def test_a_cycle_of_titles_is_named_and_finishing_wakes_the_waiter(start):
     assert told(rig, b) == [f'"测试" ({c}) is done, so you are no longer blocked on it.']
     assert "work" not in listed(rig, a, b)
     assert rig.notices(a) == []
+    assert report(rig)["deadlocks"] == 1
 
     rig.archive(b)
     assert told(rig, a) == [f'"前端" ({b}) was archived, so you are no longer blocked on it.']

@@ -8,7 +8,7 @@ from attrs import frozen
 from session_messaging.errors import Refusal
 from session_messaging.features.coordination.resources import OVERLAPS, WITHIN, Resource
 from session_messaging.features.coordination.tally import Tally
-from session_messaging.features.coordination.wording import STRANGER, some, visible
+from session_messaging.features.coordination.wording import some
 from session_messaging.messaging import Messaging
 from session_messaging.messaging.outbox import new_id
 from session_messaging.runtime import Context
@@ -136,14 +136,19 @@ class Claims:
         for session, items in news.items():
             if waiter := self._messaging.directory.get(session):
                 labels, hops = zip(*items, strict=True)
-                about = (holder and visible(self._messaging, waiter, holder.id)) or waiter
+                about = (holder and self._visible(waiter, holder.id)) or waiter
                 text = f"No longer claimed: {some(labels)}. If you still need it, claim it with session_claim."
                 self._messaging.notices.notify(new_id(), session, text, about=about, hop=max(hops) + 1, at=at)
 
+    def _visible(self, viewer: Session, holder: SessionId) -> Session | None:
+        """The holder, if `viewer` may learn its title and its words."""
+        found = self._messaging.directory.get(holder)
+        return found if found and self._messaging.reach.allows(viewer.place, found.place) else None
+
     def _describe(self, viewer: Session, claim: Claim) -> str:
         left = f"for another {claim.minutes_left(self._clock.now())} min"
-        if (holder := visible(self._messaging, viewer, claim.holder)) is None:
-            return f"It is held by {STRANGER} {left}."
+        if (holder := self._visible(viewer, claim.holder)) is None:
+            return f"It is held by a session out of your reach {left}."
         resource = claim.resource if claim.resource.topic else Resource.of_path(viewer, claim.resource.path)
         intent = f", and gave its intent as {quote(claim.intent)}" if claim.intent else ""
         return f"{holder.label} holds {resource.label} {left}{intent}."

@@ -43,7 +43,7 @@ class Coordination:
         self._tally = tally = Tally(context)
         self._keeper = Keeper(context, messaging, tally, enforce=config.enforce_claims)
         self._claims = self._keeper.claims
-        self._statuses = Statuses(context, messaging, self._claims, tally)
+        self._statuses = Statuses(context, messaging, self._claims)
         self._verification = Verification(context, messaging, tally)
         self._decisions = Decisions(context)
 

@@ -6,8 +6,7 @@ from typing import Literal
 from attrs import astuple, frozen
 
 from session_messaging.features.coordination.claims import Claims
-from session_messaging.features.coordination.tally import Tally
-from session_messaging.features.coordination.wording import STRANGER, some, visible
+from session_messaging.features.coordination.wording import some
 from session_messaging.hookspecs import hookimpl
 from session_messaging.messaging import Messaging
 from session_messaging.messaging.addressing import check_recipient
@@ -33,9 +32,9 @@ class Status:
 
 
 class Statuses:
-    def __init__(self, context: Context, messaging: Messaging, claims: Claims, tally: Tally) -> None:
+    def __init__(self, context: Context, messaging: Messaging, claims: Claims) -> None:
         self._store, self._clock, self._hooks = context.store, context.clock, context.hooks
-        self._messaging, self._claims, self._tally = messaging, claims, tally
+        self._messaging, self._claims = messaging, claims
 
     def select(self, clause: str, *parameters: object) -> list[Status]:
         return [Status(*row) for row in self._store.all(f"SELECT * FROM statuses {clause}", parameters)]
@@ -44,11 +43,11 @@ class Statuses:
         return next(iter(self.select("WHERE session = ?", session)), None)
 
     def declare(self, session: Session, state: State, summary: str, awaited: Session | None) -> Result:
-        before, now = self.get(session.id), self._clock.now()
+        now = self._clock.now()
         status = Status(session.id, session.place, state, summary, awaited.id if awaited else None, now)
         self._store.run("REPLACE INTO statuses VALUES (?, ?, ?, ?, ?, ?)", astuple(status))
         if awaited:
-            return self._block(session, awaited, again=bool(before and before.blocked_on == awaited.id))
+            return self._block(session, awaited)
         text, freed, woken = f"Status: {state}.", [], 0
         if state in _ENDINGS:
             freed, woken = self._claims.retire(session, now), self._wake(session, _ENDINGS[state], now)
@@ -89,14 +88,12 @@ class Statuses:
             facts = {"work": work, "blocked_on": status.blocked_on or ""} | facts
         return {name: fact for name, fact in facts.items() if fact}
 
-    def _block(self, session: Session, awaited: Session, *, again: bool) -> Result:
+    def _block(self, session: Session, awaited: Session) -> Result:
         check_recipient(self._messaging.directory.get(awaited.id) or awaited)  # It may have been archived just now.
-        cycle = [visible(self._messaging, session, key) for key in find_cycle(self._hooks, session.id, awaited.id)]
+        cycle = find_cycle(self._hooks, session.id, awaited.id)
         text, theirs = f"Status: blocked on {awaited.label}.", self.get(awaited.id)
         if cycle:
-            if not again:
-                self._tally.count("deadlocks")
-            ring = " → ".join(member.label if member else STRANGER for member in (*cycle, session))
+            ring = self._messaging.report_cycle(session, cycle)
             text += (
                 f" DEADLOCK: {ring}. Each waits for the next, so none will go on."
                 " Do your part first and set another status, message one of them, or ask the user."
@@ -108,8 +105,7 @@ class Statuses:
             )
         else:
             text += " You are woken when it is done, abandoned or archived, so you can end your turn."
-        members = [member.id if member else None for member in cycle]
-        return Result(text, {"state": "blocked", "blocked_on": awaited.id, "cycle": members})
+        return Result(text, {"state": "blocked", "blocked_on": awaited.id, "cycle": cycle})
 
     def _archived(self, session: Session, at: float) -> None:
         self._store.run("DELETE FROM statuses WHERE session = ?", (session.id,))

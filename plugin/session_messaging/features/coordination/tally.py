@@ -1,11 +1,12 @@
 """Hourly counts of what messaging cost and what it caught, for `session-messaging report`. They hold no text."""
 
+from collections.abc import Sequence
 from typing import Literal, get_args
 
 from session_messaging.hookspecs import hookimpl
 from session_messaging.runtime import Context
 from session_messaging.store import Store
-from session_messaging.values import Message, TurnEnd
+from session_messaging.values import Message, SessionId, TurnEnd
 
 Event = Literal["turns", "collisions", "refutations", "deadlocks", "loops"]
 
@@ -22,6 +23,8 @@ def totals(store: Store, days: int, now: float) -> dict[Event, int]:
 class Tally:
     def __init__(self, context: Context) -> None:
         self._store, self._clock = context.store, context.clock
+        self._last_cycle: frozenset[SessionId] = frozenset()
+        self._last_cycle_at = 0.0
 
     def count(self, event: Event) -> None:
         """Inside `Store.write`."""
@@ -39,6 +42,14 @@ class Tally:
     def message_changed(self, message: Message) -> None:
         if message.state == "held" and message.code == "hops":
             self.count("loops")
+
+    @hookimpl
+    def deadlock_found(self, cycle: Sequence[SessionId]) -> None:
+        """In a write of its own, because a refusal undoes the one in hand. Meeting it again soon is not news."""
+        members, now = frozenset(cycle), self._clock.now()
+        if members != self._last_cycle or now - self._last_cycle_at > _HOUR:
+            self._last_cycle, self._last_cycle_at = members, now
+            self._store.write(self.count, "deadlocks")
 
     @hookimpl
     def prune(self) -> None:

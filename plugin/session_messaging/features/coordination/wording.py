@@ -1,18 +1,8 @@
-"""Phrases that several tools share."""
+"""Phrases and checks that several tools share."""
 
 from collections.abc import Sequence
 
 from session_messaging.errors import Refusal
-from session_messaging.messaging import Messaging
-from session_messaging.values import Session, SessionId
-
-STRANGER = "a session out of your reach"
-
-
-def visible(messaging: Messaging, viewer: Session, session: SessionId) -> Session | None:
-    """The session, if `viewer` may learn its title and its words."""
-    found = messaging.directory.get(session)
-    return found if found and messaging.reach.allows(viewer.place, found.place) else None
 
 
 def some(names: Sequence[str], most: int = 5) -> str:
