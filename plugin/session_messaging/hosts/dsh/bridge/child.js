@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process'
 import { createInterface } from 'node:readline'
 import { say } from './manifest.js'
 
-const START_WAIT_MS = 20_000, STOP_WAIT_MS = 2_500, MAX_BACKOFF_MS = 15_000, STABLE_MS = 1_000
+const START_WAIT_MS = 20_000, STOP_WAIT_MS = 2_500, MAX_BACKOFF_MS = 60_000, STABLE_MS = 1_000
 
 /** SQLite takes no lone surrogates. @param {unknown} value @returns {string} */
 export const encode = value => JSON.stringify(value, (_, item) => typeof item === 'string' ? item.toWellFormed() : item)
@@ -25,23 +25,21 @@ export class Child {
   up = false
   /** Why it is not, or what it is waiting for. @type {import('./manifest.js').Text | string} */
   cause = say('slow')
-  #find; #arguments; #process; #timer; #configuring; #starting
+  #find; #process; #timer; #configuring; #starting
   #life = new AbortController()
   #backoff = 0
   #next = 0
   #asked = new Map()
   #serving = new Map()
 
-  /** @param {(signal: AbortSignal) => Promise<string>} find Gives the interpreter. @param {string[]} args */
-  constructor(find, args) {
-    this.#find = find
-    this.#arguments = ['-P', '-X', 'utf8', '-m', 'session_messaging.hosts.dsh', ...args]
-  }
+  /** @param {(progress: (cause: any) => void, signal: AbortSignal) => Promise<import('./python.js').Launch>} find */
+  constructor(find) { this.#find = find }
 
   get stopped() { return this.#life.signal.aborted }
 
   start() {
-    this.#starting = this.#find(this.#life.signal).then(python => this.#spawn(python)).catch(error => this.#down(error.message))
+    const progress = cause => { if (!this.#backoff) this.cause = cause } // While it retries, the failure stays on show.
+    this.#starting = this.#find(progress, this.#life.signal).then(launch => this.#spawn(launch)).catch(error => this.#down(error.message ?? error))
   }
 
   async stop() {
@@ -75,9 +73,9 @@ export class Child {
   /** Lost while the child is down; a new one reads everything afresh. @param {string} method @param {object} params */
   notify(method, params) { this.#send({ method, params }) }
 
-  #spawn(python) {
+  #spawn({ command, args, options }) {
     if (this.stopped) return
-    const process = this.#process = spawn(python, this.#arguments, { windowsHide: true }), born = Date.now()
+    const process = this.#process = spawn(command, args, options), born = Date.now()
     let output = ''
     const end = cause => {
       if (this.#process !== process) return

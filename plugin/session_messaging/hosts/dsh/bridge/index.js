@@ -21,7 +21,7 @@ const SETTLE_MS = 20
 export function apply(ctx, config) {
   const { home, patchPath, overlays } = ctx.profileContext
   const rows = new Set([rowOf(ctx, config)])
-  const child = new Child(signal => findPython({ home, rows, signal }), [home])
+  const child = new Child((progress, signal) => findPython(ctx, progress, signal))
   const tools = toolbox(ctx, child)
   const sessions = directory(ctx, child)
   const loader = lifecycle(ctx, sessions)
