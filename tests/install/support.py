@@ -45,7 +45,8 @@ def commit(folder: Path) -> str:
 
 
 def edit(path: Path, old: str, new: str) -> None:
-    assert old in (text := path.read_text(encoding="utf-8"))
+    text = path.read_text(encoding="utf-8")
+    assert old in text
     path.write_text(text.replace(old, new), encoding="utf-8")
 
 

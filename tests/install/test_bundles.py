@@ -23,17 +23,16 @@ from tests.install.support import (
     run,
 )
 
-PLUGIN = '''
+PLUGIN = """
 from session_messaging import Result, tool
 
 class Greeter:
     def __init__(self, context, config): ...
 
-    @tool
+    @tool("Say hello.")
     async def greet(self, caller) -> Result:
-        """Say hello."""
         return Result("你好")
-'''
+"""
 PLUGIN_PROJECT = """
 [project]
 name = "greeter"

@@ -20,8 +20,8 @@ WORDING = {
     "slow": Text("it is still starting", "仍在启动"),
     "exited": Text("it exited ({status}) {output}", "已退出（{status}）{output}"),
     "gone": Text(
-        "the Python that installed it, {python}, is gone. Run `session-messaging install` again, or remove the plugin"
-        " under Plugins and add it by its git URL",
+        "the Python that installed it, {python}, is gone (ENOENT). Run `session-messaging install` again, or remove"
+        " the plugin under Plugins and add it by its git URL",
         "安装它的 Python（{python}）已不存在。请重新运行 `session-messaging install`，"
         "或在「插件」页移除本插件，再用 git 地址添加",
     ),

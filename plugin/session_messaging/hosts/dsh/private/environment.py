@@ -115,11 +115,12 @@ class Environment:
                 "--requirement",
                 Path(shutil.copy(self.plugins_file, draft)).name,
             ]
-        wanted = [self._write_wheel(draft)] if part == CORE else self.project["optional-dependencies"][part]
-        return [*pinned, "--only-binary", ":all:", *wanted]
+        if part == CORE:
+            return [*pinned, self._write_wheel(draft), "--only-binary", ":all:"]
+        return [*pinned, *self.project["optional-dependencies"][part]]
 
     def _write_wheel(self, draft: Path) -> str:
-        """This package's version and entry points, without its code. So no index is asked for it when a plugin needs it."""
+        """Our version and entry points without our code, so that no index is asked for a package of our name."""
         project = self.project
         name = f"{project['name'].replace('-', '_')}-{project['version']}"
         metadata = ["Metadata-Version: 2.1", f"Name: {project['name']}", f"Version: {project['version']}"]

@@ -12,7 +12,7 @@ from session_messaging.errors import Refusal
 from session_messaging.hookspecs import PROJECT, hookimpl
 from session_messaging.hosts.dsh.__main__ import main
 from session_messaging.hosts.dsh.private import environment as script
-from session_messaging.hosts.dsh.private.environment import PLUGINS, Environment
+from session_messaging.hosts.dsh.private.environment import CORE, PLUGINS, Environment
 from session_messaging.hosts.dsh.service import Service
 from session_messaging.hosts.dsh.wire import Wire
 from session_messaging.hosts.dsh.wording import WORDING
@@ -38,7 +38,7 @@ class PrivateService(Service):
         others = [PLUGINS] if self._environment.plugins_file.exists() else []
         missing = {part for part in (*self._extras.values(), *others) if not self._environment.use(part)}
         rows = yield
-        needs = {row.id: self._extras.get(row.id, None if row.plugin else PLUGINS) for row in rows}
+        needs = {row.id: self._extras.get(row.id, CORE if row.plugin else PLUGINS) for row in rows}
         wanted = missing.intersection(needs.values())
         for part in self._fetching.keys() - wanted:
             self._fetching.pop(part).cancel()
@@ -64,7 +64,7 @@ class PrivateService(Service):
             await self._runtime.clock.sleep(RETRY_SECONDS)
 
     async def _build(self, part: str) -> dict[str, str]:
-        command = ["-I", "-S", script.__file__, "build", self._environment.root, part]
+        command = ["-I", "-S", script.__file__, "build", str(self._environment.root), part]
         builder = await asyncio.create_subprocess_exec(sys.executable, *command, stdin=PIPE, stdout=PIPE)
         assert builder.stdin and builder.stdout
         try:
@@ -75,8 +75,10 @@ class PrivateService(Service):
 
 
 def _cause(said: dict[str, str]) -> Refusal:
-    text = WORDING["row_waits"].en.format(cause=WORDING[said["say"]].en.format_map(said))
-    return Refusal("packages_missing", text)
+    """In both languages, as a row's fault has one text for the model and the page."""
+    waits, cause = WORDING["row_waits"], WORDING[said["say"]]
+    en, zh = waits.en.format(cause=cause.en.format_map(said)), waits.zh.format(cause=cause.zh.format_map(said))
+    return Refusal("packages_missing", f"{en} / {zh}")
 
 
 def serve(home: Path, environment: Environment) -> None:
