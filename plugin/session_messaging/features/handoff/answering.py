@@ -11,6 +11,7 @@ from attrs import evolve
 from session_messaging.errors import Refusal, StoreError
 from session_messaging.hookspecs import hookimpl
 from session_messaging.messaging import Messaging
+from session_messaging.messaging.hints import Hint
 from session_messaging.messaging.transcripts import check_readable
 from session_messaging.runtime import Context
 from session_messaging.values import Draft, Message, MessageId, Session, TurnEnd
@@ -18,7 +19,6 @@ from session_messaging.values import Draft, Message, MessageId, Session, TurnEnd
 #: Message kinds. Only an ask is answered unprompted, so answers cannot bounce.
 ASK, ANSWER, NO_ANSWER = "ask", "answer", "no_answer"
 
-_HINT = "These are its last words in the turn that read your question. No reply is needed."
 _AGAIN = "Ask again if it still matters."
 _ENDINGS = {
     "failed": f"its turn failed with an error. {_AGAIN}",
@@ -69,7 +69,7 @@ class Answering:
             return f"its turn ended without a word. {_AGAIN}"
         if self._private(ask, about.recipient, turn.session):
             return f"it was busy with other work and did not reply. {_AGAIN}"
-        answer = evolve(about, body=turn.text, kind=ANSWER, hint=_HINT, id=MessageId(f"{ask.id}.answer"))
+        answer = evolve(about, body=turn.text, kind=ANSWER, hint=Hint.LAST_WORDS, id=MessageId(f"{ask.id}.answer"))
         if code := self._post(ask, answer):
             advice = "Ask for a shorter one, or for a file." if code == "too_large" else "Tell the user."
             return f"what it said could not be passed on ({code}). {advice}"

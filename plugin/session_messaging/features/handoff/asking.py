@@ -7,11 +7,11 @@ from session_messaging.errors import Refusal
 from session_messaging.features.handoff.answering import ASK, NO_ANSWER
 from session_messaging.hookspecs import hookimpl
 from session_messaging.messaging import Messaging, Receipt
+from session_messaging.messaging.hints import Hint
 from session_messaging.messaging.waits import find_cycle
 from session_messaging.runtime import Context
 from session_messaging.values import Draft, Message, Result, Session, SessionId
 
-_HINT = "It awaits your answer. Reply with session_send_message to that id, or your last words this turn may be sent."
 _LATER = "Any answer arrives as a message, so do not wait or poll."
 
 
@@ -26,7 +26,7 @@ class Asking:
         with self._messaging.courier.expect(caller.id, lambda message: _settles(ask, message)) as arrival:
             arrival.add_done_callback(lambda _: arrived.set())
             try:
-                draft = Draft(caller, recipient, question, kind=ASK, hint=_HINT)
+                draft = Draft(caller, recipient, question, kind=ASK, hint=Hint.ASK)
                 ask, repeat = await store.write(self._begin, draft, call, until)
                 receipt = await self._messaging.receipt(ask, recipient, repeat=repeat)
                 if worth_waiting := receipt.outcome not in ("held", "parked"):
@@ -50,7 +50,7 @@ class Asking:
     def _begin(self, draft: Draft, call: str, until: float) -> tuple[Message, bool]:
         """One transaction, so that of two sessions that ask each other at once, exactly one is refused."""
         if cycle := find_cycle(self._context.hooks, draft.sender.id, draft.recipient.id):
-            names = " → ".join(self._name(draft.sender, key) for key in (*cycle, cycle[0]))
+            names = self._messaging.report_cycle(draft.sender, cycle)
             raise Refusal(
                 "deadlock",
                 f"Each of these would wait for the next: {names}. Answer or finish what you are awaited for,"
@@ -60,11 +60,6 @@ class Asking:
         wait = (call, ask.sender, ask.id, until, self._context.peers.id)
         self._store.run("INSERT INTO handoff_waits VALUES (?, ?, ?, ?, ?)", wait)
         return ask, repeat
-
-    def _name(self, caller: Session, key: SessionId) -> str:
-        session = self._messaging.directory.get(key)
-        known = session and self._messaging.reach.allows(caller.place, session.place)
-        return session.label if session and known else "a session out of your reach"
 
     def _carry(self, caller: Session, receipt: Receipt, message: Message) -> Result:
         """Framed like any relay, because it is another agent's text all the same."""

@@ -9,12 +9,10 @@ from session_messaging.features.handoff import tables
 from session_messaging.features.handoff.answering import Answering
 from session_messaging.features.handoff.asking import Asking
 from session_messaging.messaging import Address, Messaging
+from session_messaging.messaging.hints import Hint
 from session_messaging.messaging.transcripts import check_readable, frame_transcript
 from session_messaging.runtime import About, Context, tool
 from session_messaging.values import Draft, Result, Session
-
-_REPORT = "It hands this work to you. When done or stuck, report once with session_send_message to that id."
-_NO_REPORT = "It hands this work to you and wants no report. Write to that id only if you must ask something."
 
 
 class Handoff:
@@ -63,7 +61,7 @@ class Handoff:
             raise Refusal("empty_message", "The summary or the task is empty. Say where things stand and what is next.")
         recipient = await self._messaging.find(caller, session_id)
         body = f"## Summary\n{summary}\n\n## Next step\n{task}"
-        draft = Draft(caller, recipient, body, kind="handoff", hint=_REPORT if reply else _NO_REPORT)
+        draft = Draft(caller, recipient, body, kind="handoff", hint=Hint.REPORT if reply else Hint.NO_REPORT)
         return (await self._messaging.send(draft)).result
 
     @tool(

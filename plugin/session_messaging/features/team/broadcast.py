@@ -2,14 +2,15 @@
 
 import asyncio
 from collections.abc import Sequence
+from functools import partial
 
 from session_messaging.errors import Refusal
 from session_messaging.features.team.cards import Cards
 from session_messaging.features.team.names import group_of
 from session_messaging.messaging import Messaging
+from session_messaging.messaging.hints import Hint
 from session_messaging.values import Delivery, Draft, Json, MessageId, Result, Session, SessionId, quote
 
-_HINT = "It went to several sessions. Reply to that id with session_send_message only if it asks you to."
 #: An announcement is no answer to what a member last sent, such as a question that it is waiting on.
 _ANSWERS_NOTHING = MessageId("")
 
@@ -33,10 +34,8 @@ class Broadcast:
                 f"That is more than {self._max_fanout} sessions (maxFanout), so nothing was sent."
                 " Name only those who need it.",
             )
-        sends = [
-            self._send(address, Draft(caller, session, body, delivery, "broadcast", _HINT, answers=_ANSWERS_NOTHING))
-            for address, session in recipients.values()
-        ]
+        draft = partial(Draft, caller, kind="broadcast", hint=Hint.BROADCAST, answers=_ANSWERS_NOTHING)
+        sends = [self._send(address, draft(session, body, delivery)) for address, session in recipients.values()]
         outcomes = [*await asyncio.gather(*sends), *outcomes]
         lines = "\n".join(outcome.text for outcome in outcomes)
         if not (sent := sum(outcome.value["outcome"] != "refused" for outcome in outcomes)):
