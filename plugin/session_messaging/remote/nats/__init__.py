@@ -1,8 +1,10 @@
-"""The `session-messaging-nats` row."""
+"""The `session-messaging-nats` row: sessions on other machines, through a NATS JetStream server.
 
-from session_messaging.runtime import Context
+Every two machines exchange numbered letters (`channels`), which carry mail one way (`departures`) and news of it
+the other (`arrivals`). Each machine also broadcasts who it has (`roster`). All of that is work on the store; only
+`link` and `server` touch the network.
+"""
 
+from session_messaging.remote.nats.plugin import Nats
 
-class Nats:
-    def __init__(self, context: Context, config: object) -> None:
-        self._context = context
+__all__ = ["Nats"]

@@ -1,0 +1,97 @@
+"""The plugin of the `session-messaging-nats` row. It has no tools: other machines' sessions join the directory."""
+
+from collections.abc import Iterator
+from importlib.util import find_spec
+
+from session_messaging.errors import Refusal
+from session_messaging.hookspecs import hookimpl
+from session_messaging.messaging import Messaging
+from session_messaging.remote.nats import tables
+from session_messaging.remote.nats.arrivals import Arrivals
+from session_messaging.remote.nats.channels import Channels
+from session_messaging.remote.nats.config import Config as Settings
+from session_messaging.remote.nats.departures import Departures
+from session_messaging.remote.nats.presence import Presence
+from session_messaging.remote.nats.roster import Roster
+from session_messaging.runtime import Context
+from session_messaging.sidebar import Item, Section, Text, Tone
+from session_messaging.values import Finding
+
+_ONLINE: tuple[Text, Tone] = Text("Online", "在线"), "good"
+_OFFLINE: tuple[Text, Tone] = Text("Offline", "离线"), "warning"
+
+
+class Nats:
+    """Modules that import the NATS client are imported only once the row is on."""
+
+    Config = Settings
+
+    def __init__(self, context: Context, config: Settings) -> None:
+        self._context, self._config = context, config
+
+    async def start(self) -> None:
+        context, config, name = self._context, self._config, self._config.name
+        _check(config)
+        from session_messaging.remote.nats.exchange import Exchange
+        from session_messaging.remote.nats.link import Link
+        from session_messaging.remote.nats.server import Server
+
+        await context.migrate(tables.STEPS)
+        messaging, channels = context.require(Messaging), Channels(context)
+        roster, departures = Roster(context, messaging, name), Departures(context, messaging, channels)
+        arrivals = Arrivals(context, channels, roster, departures, trust=config.trust)
+
+        def exchange(server: Server) -> Exchange:
+            presence = Presence(context, name, channels, roster, departures)
+            return Exchange(context, name, channels, arrivals, presence, server)
+
+        link = Link(context, config, channels, roster, exchange)
+        for part in (roster, departures, arrivals, link):
+            context.register(part)
+        context.defer(link.release)
+        await link.claim()
+        context.spawn(link.run())
+
+    @staticmethod
+    async def diagnose(config: Settings) -> list[Finding]:
+        """Sign in to each server and ask JetStream a question. Nothing there is changed."""
+        try:
+            _check(config)
+        except Refusal as refusal:
+            return [_finding(refusal)]
+        from session_messaging.remote.nats.server import Server
+
+        findings = []
+        for address in config.servers:
+            try:
+                async with Server.connect(config, address) as server:
+                    await server.holder()
+                findings.append(
+                    Finding(True, f'NATS: {address} has JetStream, and admits the machine "{config.name}".')
+                )
+            except Refusal as refusal:
+                findings.append(_finding(refusal))
+        return findings
+
+    @hookimpl
+    def sidebar_sections(self) -> Iterator[Section]:
+        store, name = self._context.store, self._config.name
+        [(connected, problem)] = store.all("SELECT connected, problem FROM nats_home")
+        state, tone = _ONLINE if connected else _OFFLINE
+        items = [Item(name, name, problem or Text("This machine", "本机"), state=state, tone=tone)]
+        for machine, online in store.all("SELECT name, online FROM nats_machines ORDER BY name"):
+            state, tone = _ONLINE if online else _OFFLINE
+            items.append(Item(machine, machine, state=state, tone=tone))
+        yield Section("machines", Text("Machines", "机器"), tuple(items), order=90)
+
+
+def _check(config: Settings) -> None:
+    if not config.servers:
+        raise Refusal("nats_no_server", 'The NATS row names no server. Put its address in "servers".')
+    if find_spec("nats") is None:
+        raise Refusal("missing_extra", 'The NATS client is not installed. Install "session-messaging[nats]".')
+
+
+def _finding(refusal: Refusal) -> Finding:
+    cause, _, cure = refusal.text.rpartition(". ")
+    return Finding(False, f"NATS: {cause}.", cure)
