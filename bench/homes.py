@@ -19,7 +19,8 @@ MAIN = {"session-messaging": NO_LIMITS}
 _COPY = """const model = ctx.agents.get(a.id).session, { cwd, agentPreset } = model.header, ids = []
 const events = Array.from({ length: model.seq }, (_, seq) => model.eventAt(seq))
 for (let at = 0; at < a.titles.length; at += 25) await Promise.all(a.titles.slice(at, at + 25).map(async title => {
-  const seed = events.map(event => event.type === 'session/title' ? { ...event, data: { ...event.data, title } } : event)
+  const retitled = event => ({ ...event, data: { ...event.data, title } })
+  const seed = events.map(event => event.type === 'session/title' ? retitled(event) : event)
   const sessionId = `session-${crypto.randomUUID()}`
   const handle = await ctx.agents.create({ sessionId, seed, meta: { cwd, agentPreset } })
   await ctx.sessions.flush(handle.agent.session)
@@ -30,7 +31,7 @@ return ids"""
 
 _TIMED = """const agent = ctx.agents.get(a.id), signal = new AbortController().signal, began = performance.now()
 const epoch = performance.timeOrigin + began
-const result = await ctx.tools.execute({ callId: crypto.randomUUID(), name: a.name, arguments: a.arguments, agent, signal })
+const result = await ctx.tools.execute({ callId: String(began), name: a.name, arguments: a.arguments, agent, signal })
 if (result.isError) throw new Error(result.content[0].text)
 return [performance.now() - began, epoch / 1000, result.value]"""
 

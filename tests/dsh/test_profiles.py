@@ -1,5 +1,6 @@
 """The profiles without the web app."""
 
+import shutil
 import subprocess
 from contextlib import closing
 
@@ -9,7 +10,7 @@ from session_messaging import patch_path
 from session_messaging.testing import Call, DshRig, Model, until
 from session_messaging.testing.dsh_process import dsh_command, dsh_environment
 from session_messaging.testing.model_server import ModelServer
-from tests.support import listed
+from tests.support import listed, refused
 
 
 def test_the_official_python_sdk(start_host, tmp_path):
@@ -77,3 +78,31 @@ def test_a_headless_run_sends_but_wakes_nothing(start_dsh):
     assert not web.model.seen(recipient, "from headless")
     web.start()
     assert until(lambda: web.received(recipient)) == ["from headless"]
+
+
+def test_a_profile_that_cannot_see_stored_sessions_leaves_them_and_their_mail_alone(start_dsh):
+    rig = start_dsh(profile="sdk-minimal")
+    create = "await ctx.agents.create({ sessionId: a.id, meta: { cwd: a.cwd } })"
+    rig.js(create, id="session-stored", cwd=str(rig.workspace("main")))
+    rig.call("session-stored", "session_list")
+    rig.restart()
+    rig.js(create, id="session-live", cwd=str(rig.workspace("main")))
+
+    receipt = rig.send("session-live", "session-stored", "wait for me")
+
+    assert (receipt["outcome"], rig.state(receipt["message_id"])) == ("queued", "queued")
+    assert "cannot resume sessions" in receipt["reason"]
+
+
+def test_a_send_to_a_session_whose_files_are_gone_is_an_error(start_dsh):
+    rig = start_dsh()
+    sender, recipient = rig.session("A"), rig.session("B")
+    rig.restart()
+    assert list(listed(rig, sender)) == ["B"]
+    shutil.rmtree(next(rig.home.glob(f"sessions/*/{recipient}")))
+
+    with refused("not_found", "no longer exists"):
+        rig.send(sender, recipient, "hello?")
+
+    rig.restart()
+    assert (listed(rig, sender), rig.notices(sender)) == ({}, [])

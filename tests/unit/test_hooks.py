@@ -5,7 +5,7 @@ import asyncio
 import pluggy
 import pytest
 
-from session_messaging import Embedded, Result, Tool, hookimpl, tool
+from session_messaging import Draft, Embedded, Messaging, Refusal, Result, Tool, hookimpl, tool
 from session_messaging.runtime import Hooks, Row
 from tests.support import refused
 
@@ -124,3 +124,32 @@ async def test_a_row_that_cannot_start_stops_only_itself_unless_it_is_a_policy(t
     async with Embedded(quiet, tmp_path, plugins=[mounting(Policy)]) as app:
         with refused("plugin_failed", '"Policy"'):
             await send(app)
+
+
+async def test_a_send_during_a_reload_still_meets_every_policy(tmp_path):
+    starting, proceed = asyncio.Event(), asyncio.Event()
+
+    class SlowPolicy:
+        def __init__(self, context, config): ...
+
+        async def start(self):
+            starting.set()
+            await proceed.wait()
+
+        @hookimpl
+        def admit_message(self):
+            raise Refusal("never", "Not today.")
+
+    async with Embedded(quiet, tmp_path) as app:
+        messaging = app.runtime.require(Messaging)
+        sender, recipient = [messaging.directory.get(await app.open(title)) for title in "AB"]
+        app.runtime.hooks.register(mounting(SlowPolicy), "rows")
+        reloading = asyncio.create_task(app.reload())
+        await starting.wait()
+        sending = asyncio.create_task(messaging.send(Draft(sender, recipient, "hi")))
+        await asyncio.sleep(0.01)
+        proceed.set()
+        await reloading
+
+        with refused("never"):
+            await sending

@@ -1,6 +1,7 @@
 """The plugin of the `session-messaging` row: its three tools, and the service that other plugins build on."""
 
 import asyncio
+import logging
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Annotated
@@ -29,8 +30,11 @@ from session_messaging.values import Delivery, Draft, Message, Result, Session, 
 
 #: How long a send waits to learn what became of its message, which is safe on disk by then.
 RECEIPT_SECONDS = 10.0
+_RETRY_SECONDS = 10.0
 
 Address = Annotated[str, About("Id, id prefix, alias or exact title", 1, MAX_ADDRESS)]
+
+log = logging.getLogger(__name__)
 
 
 class Messaging:
@@ -49,6 +53,7 @@ class Messaging:
         self.courier = Courier(context, directory, outbox)
         self.holds = Holds(context, directory, outbox)
         self._creation = Creation(context, config, directory, outbox, self.reach)
+        self._ready = asyncio.Event()
 
     async def start(self) -> None:
         context = self._context
@@ -57,14 +62,14 @@ class Messaging:
         for part in (*policies, self.notices, self.courier, self.holds, self._creation):
             context.register(part)
         context.register(Sections(self.directory, self.outbox, self.holds, self.places))
-        self._recovery = context.spawn(self._recover())
+        context.spawn(self._recover())
+        context.defer(self._ready.set)
         context.spawn(self.holds.run())
         context.spawn(prune_forever(context))
 
     async def ready(self) -> None:
         """Wait until the directory has been reconciled with the host."""
-        if not self._recovery.done():
-            await asyncio.wait([self._recovery])
+        await self._ready.wait()
 
     async def find(self, caller: Session, address: str) -> Session:
         """The session that `caller` means by `address`, checked with the host. Raises `Refusal` if there is none."""
@@ -170,7 +175,12 @@ class Messaging:
 
     async def _recover(self) -> None:
         await self._context.mounted()
-        try:
-            await self._context.host.reconcile()
-        finally:
-            self.courier.store_changed()
+        while True:
+            try:
+                await self._context.host.reconcile()
+                return self.courier.store_changed()
+            except Exception as error:
+                log.warning("Cannot recover yet: %s", error)
+            finally:
+                self._ready.set()
+            await self._context.clock.sleep(_RETRY_SECONDS)

@@ -30,6 +30,7 @@ STEPS = [
         "CREATE INDEX sessions_recent ON sessions (active_at) WHERE listed",
         "CREATE INDEX sessions_recent_here ON sessions (place, active_at) WHERE listed",
         "CREATE INDEX sessions_owned ON sessions (owner) WHERE owner IS NOT NULL",
+        "CREATE INDEX sessions_waiting ON sessions (active_at) WHERE status = 'waiting'",
         "CREATE INDEX sessions_opened ON sessions (root, opened_at) WHERE root IS NOT NULL",
         "CREATE INDEX sessions_mid_turn ON sessions (id) WHERE reading IS NOT NULL",
         # Running totals, so that "and N more" costs the same however many sessions there are.

@@ -64,10 +64,14 @@ class Context:
             self.watched_tools = frozenset(names)
             self._runtime.watched_tools_changed()
 
+    def halt(self) -> None:
+        if not self._closed:
+            self._closed = True
+            for task in self._tasks:
+                task.cancel()
+
     async def close(self) -> None:
-        self._closed = True
-        for task in self._tasks:
-            task.cancel()
+        self.halt()
         await asyncio.gather(*self._tasks, return_exceptions=True)
         while self._undo:
             try:

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TypeVar
 
@@ -19,6 +20,9 @@ from session_messaging.store import Peers, Store
 from session_messaging.values import Result, Session, SessionId
 
 T = TypeVar("T")
+
+_PASSING = ("store_locked", "store_full")
+_RETRY_SECONDS = 10.0
 
 log = logging.getLogger(__name__)
 
@@ -51,6 +55,7 @@ class Runtime:
         self._faults: dict[str, Refusal] = {}
         self._denied: dict[SessionId, frozenset[str]] = {}
         self._applying = asyncio.Lock()
+        self._retry: asyncio.Task[None] | None = None
         self._opened = False
 
     async def open(self) -> None:
@@ -69,6 +74,8 @@ class Runtime:
 
     async def close(self) -> None:
         async with self._applying:
+            if self._retry:
+                self._retry.cancel()
             await self._unmount_all()
             self.rows, self.tools = [], {}
             if self._opened:
@@ -83,10 +90,14 @@ class Runtime:
             rows = self._load(layers)
             if rows != self.rows or not self.steady.is_set():
                 self.steady.clear()
-                await self._unmount_all()
-                self.rows = await self._mount_all(rows)
-                self._collect_tools()
+                # No write may happen while a policy or an observer is missing.
+                with self.store.reserved() if self._opened else nullcontext():
+                    await self._unmount_all()
+                    self.rows = await self._mount_all(rows)
+                    self._collect_tools()
                 self.steady.set()
+                if any(row.fault and row.fault.code in _PASSING for row in self.rows) and not self._retry:
+                    self._retry = asyncio.create_task(self._apply_later())
 
     def find(self, plugin: type[T]) -> T | None:
         """The mounted instance of a plugin class."""
@@ -133,6 +144,12 @@ class Runtime:
     def watched_tools_changed(self) -> None:
         self.host.watch_tools({name for mount in self._mounts.values() for name in mount.context.watched_tools})
 
+    async def _apply_later(self) -> None:
+        """Mail is waiting in that store, and nobody may call a tool."""
+        await self.clock.sleep(_RETRY_SECONDS)
+        self._retry = None
+        await self.apply(self._layers)
+
     def _load(self, layers: Sequence[Layer]) -> list[Row]:
         try:
             return self.hooks.load_config(layers)
@@ -173,6 +190,8 @@ class Runtime:
         return row
 
     async def _unmount_all(self) -> None:
+        for mount in self._mounts.values():
+            mount.context.halt()
         while self._mounts:
             await self._mounts.pop(next(reversed(self._mounts))).context.close()
         self.watched_tools_changed()

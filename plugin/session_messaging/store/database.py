@@ -8,7 +8,9 @@ import asyncio
 import logging
 import sqlite3
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import partial
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
@@ -28,6 +30,10 @@ LOCK_SECONDS = 5.0
 #: SQLite's own wait blocks the loop, so it covers only a neighbour's commit. Longer waits go through the loop.
 _BLOCKING_SECONDS = 0.01
 
+#: A write, where its result goes, and until when it waits for a lock.
+_Job = tuple[Callable[[], Any], asyncio.Future[Any], float]
+_reserver: ContextVar[object] = ContextVar("reserver", default=None)
+
 log = logging.getLogger(__name__)
 
 
@@ -37,7 +43,8 @@ class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.path = folder / FILE
-        self._jobs: list[tuple[Callable[[], Any], asyncio.Future[Any], float]] = []
+        self._jobs: list[_Job] = []
+        self._put_off: list[_Job] | None = None
         self._committed: list[Callable[[], object]] = []
         self._closed = False
         #: How many calls of `atomically` are open, and how many of them have their savepoint.
@@ -100,12 +107,25 @@ class Store:
 
         If it raises, it changes nothing.
         """
-        loop = asyncio.get_running_loop()
-        if not self._jobs:
-            loop.call_soon(self._commit)
-        future: asyncio.Future[T] = loop.create_future()
-        self._jobs.append((partial(job, *args, **kwargs), future, time.monotonic() + LOCK_SECONDS))
+        future: asyncio.Future[T] = asyncio.get_running_loop().create_future()
+        entry = (partial(job, *args, **kwargs), future, time.monotonic() + LOCK_SECONDS)
+        if self._put_off is None or _reserver.get() is self._put_off:
+            self._enqueue([entry])
+        else:
+            self._put_off.append(entry)
         return future
+
+    @contextmanager
+    def reserved(self) -> Iterator[None]:
+        """Put off everyone else's writes, those already waiting too, until the block ends."""
+        put_off, self._jobs = self._jobs, []
+        self._put_off, token = put_off, _reserver.set(put_off)
+        try:
+            yield
+        finally:
+            _reserver.reset(token)
+            self._put_off = None
+            self._enqueue(put_off)
 
     def after_commit(self, callback: Callable[[], object]) -> None:
         """Inside `write`: call back once this work is on disk, or never if it is undone."""
@@ -128,6 +148,11 @@ class Store:
                 self._saved -= 1
                 if self._db.in_transaction:
                     self.all("RELEASE job")
+
+    def _enqueue(self, jobs: list[_Job]) -> None:
+        if not self._jobs:
+            asyncio.get_running_loop().call_soon(self._commit)
+        self._jobs += jobs
 
     def _commit(self) -> None:
         if not self._jobs:

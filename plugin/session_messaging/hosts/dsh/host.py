@@ -60,17 +60,12 @@ class DshHost:
                 self.messaging.courier.kick(key)
 
     async def refresh(self, session: SessionId) -> None:
-        if session in self.index.live or not _SESSION_ID.fullmatch(session):
-            return await self.index.save()
-        if facts := await self.wire.call("describe", id=session):
-            if session not in self.index.live:
+        """One that DSH cannot describe stays as it is: an attempt to resume it tells whether it is gone."""
+        if session not in self.index.live and _SESSION_ID.fullmatch(session):
+            facts = await self.wire.call("describe", id=session)
+            if facts and session not in self.index.live:
                 self.index.changed([facts])
-            await self.index.save()
-        elif (
-            (gone := self.directory.get(session)) and not gone.owner and gone.opening is None and gone.host == self.name
-        ):
-            await self.runtime.store.write(self.directory.remove, gone)
-        return None
+        await self.index.save()
 
     async def settings(self, creator: Session) -> Json:
         settings: Json = await self.wire.call("settings", id=creator.id)

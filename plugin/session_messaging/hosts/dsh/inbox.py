@@ -9,7 +9,7 @@ import attrs
 
 from session_messaging.errors import Refusal, Unreachable
 from session_messaging.hosts.dsh.log import Position
-from session_messaging.hosts.dsh.wire import BridgeError
+from session_messaging.hosts.dsh.wire import NO_SERVICE, BridgeError
 from session_messaging.messaging.journal import Ended, PersonWrote
 from session_messaging.ports import Contents, Slot
 from session_messaging.values import Json, MessageId, Relay, Session, SessionId
@@ -90,6 +90,8 @@ class DshInbox:
         except BridgeError as error:
             if error.code in ("session/not-found", "SESSION_QUERY_SESSION_NOT_FOUND"):
                 raise Refusal("not_found", "that session no longer exists") from error
+            if error.code == NO_SERVICE:
+                raise Unreachable("this DSH profile cannot resume sessions; one that can delivers it") from error
             if error.code in ("session/writer-held", "SessionAlreadyOwnedError"):
                 raise Unreachable("another DSH process has that session open", retry=True) from error
             raise

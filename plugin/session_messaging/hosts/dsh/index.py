@@ -24,7 +24,9 @@ def fields_of(facts: Json) -> dict[str, Any]:
     if "sandbox" in facts:  # No sandbox at all is as wide as rights get.
         wide = Rights.AUTO if facts.get("permission") == "auto" else Rights.FULL_ACCESS
         fields["rights"] = _SANDBOXES.get(facts["sandbox"], wide)
-    return fields | {"blank": facts.get("blank", False), "active_at": facts["activeAt"] / 1000}
+    if "blank" in facts:
+        fields["blank"] = facts["blank"]
+    return fields | {"active_at": facts["activeAt"] / 1000}
 
 
 class Index:
@@ -58,7 +60,7 @@ class Index:
 
     async def reconcile(self, listing: Json) -> None:
         """Take in DSH's whole list. Sessions that other processes have loaded are theirs to describe."""
-        host, stored = self._host, {facts["id"]: facts for facts in listing["sessions"]}
+        host, stored = self._host, {facts["id"]: facts for facts in listing["sessions"] or ()}
         known = {session.id: session for session in host.directory.select("WHERE host = ?", (host.name,))}
         unnamed = [key for key, facts in stored.items() if "title" not in facts and key not in known]
         for facts in await host.wire.call("titles", ids=unnamed) if unnamed else ():
@@ -68,17 +70,9 @@ class Index:
             for key, facts in stored.items():
                 if key not in self.live and (key not in known or _differs(known[key], facts)):
                     self._note(facts)
-            for key in known.keys() - stored.keys() - self.live.keys():
-                session = host.directory.get(key)
-                # One that appeared while DSH was scanning its disk is missing from the list, but not gone.
-                if (
-                    session
-                    and not session.owner
-                    and session.opening is None
-                    and session.active_at < listing["at"] / 1000
-                ):
-                    host.directory.remove(session)
-                    host.runtime.store.run("DELETE FROM dsh_logs WHERE session = ?", (key,))
+            if listing["sessions"] is not None:
+                for key in known.keys() - stored.keys() - self.live.keys():
+                    self._forget(key, listing["at"] / 1000)
 
         await host.runtime.store.write(write)
         if listing["archived"] is not None:
@@ -86,6 +80,14 @@ class Index:
             self.archived(listing["archived"])
         self._unsaved |= self.live
         await self.save()
+
+    def _forget(self, key: SessionId, listed_at: float) -> None:
+        """Unless it appeared while DSH was scanning its disk, or has mail, which an attempt to resume it settles."""
+        host = self._host
+        session = host.directory.get(key)
+        if session and not session.owner and session.active_at < listed_at and not host.messaging.outbox.unread(key):
+            host.directory.remove(session)
+            host.runtime.store.run("DELETE FROM dsh_logs WHERE session = ?", (key,))
 
     def _save_soon(self) -> None:
         if self._host.runtime.find(Messaging):
@@ -114,8 +116,10 @@ class Index:
             return
         else:
             fields |= {"owner": None, "status": "stored"}
-        if known:
-            fields["blank"] = known.blank and fields["blank"]
+        if not known:
+            fields.setdefault("blank", not facts.get("title"))
+        else:
+            fields["blank"] = known.blank and fields.get("blank", True)
             if known.opening is not None and known.title:  # Half made, it has yet to be given these.
                 fields |= {"title": known.title, "rights": known.rights}
         directory.note(facts["id"], self._host.name, **fields)

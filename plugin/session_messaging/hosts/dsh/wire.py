@@ -18,6 +18,8 @@ from session_messaging.values import Json
 MAX_LINE_BYTES = 64 * 1024 * 1024
 #: How long the process may take to close once DSH is gone.
 GRACE_SECONDS = 2.0
+#: The `BridgeError.code` for something that this DSH profile does not have.
+NO_SERVICE = "service/missing"
 _FAILED = -32000
 
 log = logging.getLogger(__name__)

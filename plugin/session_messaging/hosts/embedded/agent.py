@@ -125,7 +125,9 @@ class Agent:
     async def _run(self) -> None:
         prompt = None
         try:
-            while not self._stopping and (self._prompts or self._has_waking_mail()):
+            while (
+                await self._runtime.steady.wait() and not self._stopping and (self._prompts or self._has_waking_mail())
+            ):
                 prompt = self._prompts[0] if self._prompts else None
                 session, entries = await self._persist(lambda: self._take(prompt, first=True))  # noqa: B023
                 if entries:
@@ -186,7 +188,7 @@ class Agent:
             self._store.after_commit(lambda: self._prompts.remove(prompt))
             entries.append(self.history.add_prompt(prompt.text, now))
             events.append(PersonWrote(now))
-        return self._record(session, events, status="running", blank=False) if entries else session, entries
+        return self._record(session, events, status="running") if entries else session, entries
 
     def _end(self, ending: Ending, text: str, state: str | None) -> None:
         now = self._runtime.clock.now()
@@ -204,7 +206,6 @@ class Agent:
         """A turn can neither go on nor end without its record, so this outlasts a store that is locked or full."""
         while True:
             try:
-                await self._runtime.steady.wait()
                 return await self._store.write(job)
             except StoreError as error:
                 log.warning("%s", error)

@@ -43,6 +43,7 @@ export function directory(ctx, child) {
 
   /** Read a log without waking its session. @template T @param {string} id @param {(log: any) => T} read */
   async function observe(id, read) {
+    if (!ctx.get('sessionQuery')) throw Object.assign(new Error('sessionQuery'), { code: 'service/missing' })
     const log = await ctx.get('sessionQuery').observeSession(id, { projectionMode: 'none' })
     try {
       return read({ header: log.header, events: log.events, last: type => log.events.findLast(event => event.type === type)?.data })
@@ -51,10 +52,10 @@ export function directory(ctx, child) {
     }
   }
 
-  /** The web app's list has cached titles and permissions; elsewhere there are only headers. */
+  /** The web app's list has cached titles and permissions; elsewhere there are only headers, or nothing. */
   async function stored(signal) {
     const control = ctx.get('sessionController'), presets = ctx.get('permissionPresets')
-    if (!control) return (await ctx.get('sessionQuery')?.listSessions(signal) ?? []).map(({ header }) => headerFacts(header))
+    if (!control) return (await ctx.get('sessionQuery')?.listSessions(signal))?.map(({ header }) => headerFacts(header)) ?? null
     return (await control.list({}, signal)).items.map(({ sessionId, cwd, parentSessionId, origin, updatedAt, blank, projections }) => {
       const { title, permissions } = projections?.values ?? {}, permission = permissions?.currentValue
       const sandbox = presets?.names.includes(permission) ? presets.resolve(permission).sandbox : undefined
@@ -69,7 +70,7 @@ export function directory(ctx, child) {
     },
     titles: async ({ ids }, signal) => (await ctx.get('sessionQuery').readTitleSnapshots(ids, signal))
       .map(({ sessionId, value }) => ({ id: sessionId, title: value?.title?.title ?? '' })),
-    describe: async ({ id }) => await ctx.get('sessionPersistence')?.stat(id) && observe(id, ({ header, last }) => ({
+    describe: async ({ id }) => ctx.get('sessionQuery') && await ctx.get('sessionPersistence')?.stat(id) && observe(id, ({ header, last }) => ({
       ...headerFacts(header), title: last('session/title')?.title ?? '', blank: !last('turn/start'),
       permission: last('permission/preset')?.preset, sandbox: last('sandbox/mode')?.mode,
     })),
