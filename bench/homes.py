@@ -17,11 +17,10 @@ MAIN = {"session-messaging": NO_LIMITS}
 
 #: Copies of a real session's log, each with its own title, written by DSH itself.
 _COPY = """const model = ctx.agents.get(a.id).session, { cwd, agentPreset } = model.header, ids = []
-const events = Array.from({ length: model.seq }, (_, seq) => model.eventAt(seq))
+const events = JSON.stringify(Array.from({ length: model.seq }, (_, seq) => model.eventAt(seq)))
 for (let at = 0; at < a.titles.length; at += 25) await Promise.all(a.titles.slice(at, at + 25).map(async title => {
-  const retitled = event => ({ ...event, data: { ...event.data, title } })
-  const seed = events.map(event => event.type === 'session/title' ? retitled(event) : event)
   const sessionId = `session-${crypto.randomUUID()}`
+  const seed = JSON.parse(events.replaceAll(a.id, sessionId).replace('"Model"', JSON.stringify(title)))
   const handle = await ctx.agents.create({ sessionId, seed, meta: { cwd, agentPreset } })
   await ctx.sessions.flush(handle.agent.session)
   await handle.dispose()

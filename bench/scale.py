@@ -89,10 +89,12 @@ def long_history(host):
             yield f"{name}, {HISTORY_EVENTS:,}-event history against a short one", *times
 
 
-#: Repeats the session's first turn, as the agent loop would have logged it.
+#: Real turns would take DSH many minutes, as each request repeats all before it.
 _GROW = """const { session } = ctx.agents.get(a.id)
 const message = { role: 'user', content: [{ type: 'text', text: 'go on' }], source: { kind: 'user' } }
-while (session.seq < a.events) session.append('user/message', { ...message, id: crypto.randomUUID() }, { surfaceOp: 'append' })
+while (session.seq < a.events) {
+  session.append('user/message', { ...message, id: crypto.randomUUID() }, { surfaceOp: 'append' })
+}
 await ctx.sessions.flush(session)"""
 
 

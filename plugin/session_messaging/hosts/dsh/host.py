@@ -3,6 +3,7 @@
 import re
 from collections.abc import Awaitable, Collection
 from pathlib import Path
+from typing import Any
 
 from session_messaging.errors import Refusal
 from session_messaging.hookspecs import hookimpl
@@ -62,7 +63,7 @@ class DshHost:
     async def refresh(self, session: SessionId) -> None:
         """One that DSH cannot describe stays as it is: an attempt to resume it tells whether it is gone."""
         if session not in self.index.live and _SESSION_ID.fullmatch(session):
-            facts = await self.wire.call("describe", id=session)
+            facts = await self._read("describe", id=session)
             if facts and session not in self.index.live:
                 self.index.changed([facts])
         await self.index.save()
@@ -83,12 +84,18 @@ class DshHost:
         await self.index.save()
 
     async def transcript(self, session: SessionId, limit: int) -> list[Entry]:
-        return [entry_of(item) for item in await self.wire.call("transcript", id=session, limit=limit)]
+        return [entry_of(item) for item in await self._read("transcript", id=session, limit=limit)]
 
     def watch_tools(self, names: Collection[str]) -> None:
         if names != self._watched:
             self._watched = names
             self.wire.notify("watch", names=list(names))
+
+    async def _read(self, method: str, **params: object) -> Any:
+        try:
+            return await self.wire.call(method, **params)
+        except BridgeError as error:
+            raise Refusal("unreadable", f"DSH cannot read that session ({error}). Tell the user.") from error
 
     async def _manage(self, method: str, **params: object) -> None:
         if not self.profile.presets:
