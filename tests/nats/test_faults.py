@@ -1,6 +1,7 @@
 """The promise holds when the server, the network or either machine fails."""
 
 from session_messaging.messaging.framing import DAY
+from session_messaging.remote.nats import presence
 from session_messaging.store import FOLDER
 from session_messaging.testing import DshRig, until
 from tests.nats.network import Cable, listed, mail, online, sessions_seen, status_of
@@ -37,7 +38,8 @@ def test_mail_waits_for_a_server_that_is_down_even_if_it_loses_everything(pair, 
 def test_a_dead_machine_is_offline_within_30_seconds_and_its_mail_waits(pair):
     east, west = pair()
     west.rig.kill()
-    east.rig.clock.advance(25)
+    assert presence.SILENCE_SECONDS + presence.BEAT_SECONDS < 30
+    east.rig.clock.advance(presence.SILENCE_SECONDS + presence.BEAT_SECONDS)
     until(lambda: sessions_seen(east.rig, east.session)[west.address]["status"] == "offline")
     assert east.send(west, "for later")["reason"] == "the machine west is offline, and it waits until that is back"
     west.rig.start()
@@ -131,6 +133,12 @@ def test_switched_off_it_hides_remote_sessions_and_catches_up_afterwards(pair, r
     until(lambda: east.rig.state(sent["message_id"]) == "read")
 
 
+def test_after_a_kill_a_start_without_the_row_lists_no_remote_session(pair, start_embedded):
+    _, west = pair()
+    west.rig.kill()
+    assert sessions_seen(start_embedded({}, west.rig.home), west.session) == {}
+
+
 def test_a_machine_that_lost_its_store_fails_what_it_held_and_can_be_reached_again(pair):
     east, west = pair()
     west.send(east, "from the first life")
@@ -158,6 +166,7 @@ def test_a_machine_that_is_silent_for_30_days_is_forgotten_and_its_mail_fails(pa
 def test_a_second_home_cannot_take_a_name_that_is_in_use(pair, rows, start_embedded, tmp_path):
     east, west = pair()
     twin = start_embedded(rows("west"), tmp_path / "twin")
+    twin.session("Busy meanwhile")
     pass_time([west.rig], lambda: "nats_name_taken" in twin.query("SELECT problem FROM nats_home")[0][0])
     east.send(west, "still yours")
     until(lambda: west.received)

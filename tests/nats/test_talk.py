@@ -227,3 +227,16 @@ def test_the_largest_message_crosses_and_a_larger_is_refused_at_once(pair):
     body = "汉" * 333_332 + "ab"
     east.send(west, body)
     until(lambda: west.received == [body])
+
+
+def test_on_dsh_a_person_allows_a_remote_message_and_its_sender_hears_of_a_stall(pair):
+    east, west = pair(west={"host": DshRig, "trust": False})
+    question = {"id": "q", "question": "Go on?", "options": [{"label": "yes"}, {"label": "no"}]}
+    west.rig.model.scripts[west.session] = lambda step: (
+        Call("ask_user_question", questions=[question]) if step.relays else None
+    )
+    east.send(west, "deploy")
+    [(held,)] = until(lambda: west.rig.query("SELECT id FROM messages WHERE state = 'held'"))
+    west.rig.decide(west.session, held, allow=True)
+    until(lambda: any("is waiting for a person to answer" in notice for notice in east.notices))
+    until(lambda: status_of(east.rig, west.address) == "waiting")

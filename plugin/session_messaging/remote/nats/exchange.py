@@ -45,15 +45,15 @@ class Exchange:
 
     async def _check_name(self) -> None:
         """Another store had this name. If that one is still beating, the two would split the mail."""
-        listening = asyncio.create_task(self._hear_namesake())
-        listening.add_done_callback(lambda _: self.news.set())
+        waits = [asyncio.create_task(each) for each in (self._hear_namesake(), self._clock.sleep(2 * BEAT_SECONDS))]
         try:
-            await self._clock.wait(self.news, self._clock.now() + 2 * BEAT_SECONDS)
-            if listening.done():
-                text = f'Another home is connected as the machine "{self._name}". Give each its own "machine".'
-                raise Refusal("nats_name_taken", text)
+            done, _ = await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
         finally:
-            listening.cancel()
+            for wait in waits:
+                wait.cancel()
+        if waits[0] in done:
+            text = f'Another home is connected as the machine "{self._name}". Give each its own "machine".'
+            raise Refusal("nats_name_taken", text)
 
     async def _hear_namesake(self) -> None:
         async for _, machine, _ in self._server.inbound():

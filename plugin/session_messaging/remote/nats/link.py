@@ -5,20 +5,17 @@ import logging
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import cycle
-from typing import TYPE_CHECKING
 
 from session_messaging.errors import Refusal, StoreError
 from session_messaging.hookspecs import hookimpl
 from session_messaging.messaging import Messaging
 from session_messaging.remote.nats.channels import Channels
 from session_messaging.remote.nats.config import Config
+from session_messaging.remote.nats.exchange import Exchange
 from session_messaging.remote.nats.roster import Roster
 from session_messaging.remote.nats.server import Server
 from session_messaging.runtime import Context
 from session_messaging.values import Session
-
-if TYPE_CHECKING:
-    from session_messaging.remote.nats.exchange import Exchange
 
 FIRST_RETRY_SECONDS = 0.2
 LAST_RETRY_SECONDS = 5.0
@@ -33,12 +30,14 @@ class Link:
         config: Config,
         channels: Channels,
         roster: Roster,
-        exchange: Callable[[Server], "Exchange"],
+        exchange: Callable[[Server], Exchange],
     ) -> None:
         self._context, self._store, self._me = context, context.store, context.peers.id
         self._config, self._channels, self._roster, self._new_exchange = config, channels, roster, exchange
         self._exchange: Exchange | None = None
         self._rung = asyncio.Event()
+        self._delay = FIRST_RETRY_SECONDS
+        self._logged: set[str] = set()
 
     async def claim(self) -> bool:
         """Whether this process holds the connection, which it takes if nobody does."""
@@ -59,7 +58,6 @@ class Link:
 
     async def run(self) -> None:
         await self._context.require(Messaging).ready()
-        clock, delay = self._context.clock, FIRST_RETRY_SECONDS
         for address in cycle(self._config.servers):
             self._exchange = None
             try:
@@ -69,11 +67,10 @@ class Link:
                 async with Server.connect(self._config, address) as server:
                     self._exchange = self._new_exchange(server)
                     await self._exchange.run()
-            except Exception as error:
-                await self._note_failure(error)
-            worked = self._exchange and self._exchange.settled
-            delay = FIRST_RETRY_SECONDS if worked else min(2 * delay, LAST_RETRY_SECONDS)
-            await clock.sleep(delay)
+            except Refusal as refusal:
+                await self._note_failure(str(refusal))
+            await self._context.clock.sleep(self._delay)
+            self._delay = min(2 * self._delay, LAST_RETRY_SECONDS)
 
     @hookimpl
     def store_changed(self) -> None:
@@ -85,17 +82,19 @@ class Link:
         if self._exchange and not after.machine and not after.subagent:
             self._store.after_commit(self._exchange.news.set)
 
-    async def _note_failure(self, error: Exception) -> None:
-        while isinstance(error, ExceptionGroup):
-            error = error.exceptions[0]
-        if not isinstance(error, Refusal):  # Its text could quote anything, so only its type is shown.
-            error = Refusal("nats_failed", f"The connection failed ({type(error).__name__}). Check the row's settings.")
+    async def _note_failure(self, problem: str) -> None:
+        """Each problem is logged once for each outage."""
+        if self._exchange and self._exchange.settled:
+            self._logged.clear()
+            self._delay = FIRST_RETRY_SECONDS
+        if problem not in self._logged:
+            self._logged.add(problem)
+            log.warning("%s", problem)
 
-        def write(problem: str) -> None:
+        def write() -> None:
             self._store.run("UPDATE nats_home SET connected = 0, problem = ?", (problem,))
             self._roster.silence(self._roster.online())
 
         with suppress(StoreError):
-            if self._store.one("SELECT problem FROM nats_home") != str(error):
-                log.warning("%s", error)
-                await self._store.write(write, str(error))
+            if self._channels.leading and self._store.one("SELECT problem FROM nats_home") != problem:
+                await self._store.write(write)

@@ -88,7 +88,7 @@ class Nats:
 def _check(config: Settings) -> None:
     if not config.servers:
         raise Refusal("nats_no_server", 'The NATS row names no server. Put its address in "servers".')
-    if find_spec("nats") is None:
+    if not (find_spec("nats") and find_spec("nkeys")):
         raise Refusal("missing_extra", 'The NATS client is not installed. Install "session-messaging[nats]".')
 
 

@@ -80,9 +80,10 @@ class Presence:
         if silent := self._roster.online() - self._machines.keys():
             await self._store.write(self._roster.silence, silent)
         if now - self._since > SILENCE_SECONDS:  # Until then, it may be this machine that was away.
-            for (name,) in self._store.all(
-                "SELECT name FROM nats_machines WHERE heard_at < ?", (now - KEEP_DAYS * DAY,)
-            ):
+            sql = (
+                "SELECT name FROM nats_machines WHERE heard_at < ? AND name NOT IN (SELECT machine FROM nats_arrivals)"
+            )
+            for (name,) in self._store.all(sql, (now - KEEP_DAYS * DAY,)):
                 await self._store.write(self._roster.forget, name)
 
     def _record(self, name: str, beat: wire.Beat, unchanged: frozenset[wire.Listed]) -> bool:

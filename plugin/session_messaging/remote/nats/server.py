@@ -40,10 +40,12 @@ class _Client(Client):
         await super()._process_msg(sid, subject, reply, data, headers if headers == _NO_RESPONDERS else b"")
 
     async def hang_up(self) -> None:
-        """A polite close waits for a server that may never read again."""
+        """A polite close may wait on a dead server, or fail halfway and leave its tasks running."""
         with suppress(OSError, TimeoutError):
             async with asyncio.timeout(1):
                 await self.close()
+        for subscription in self._subs.values():
+            subscription._stop_processing()
         if writer := getattr(self._transport, "_io_writer", None):
             writer.transport.abort()
 
@@ -64,8 +66,9 @@ class Server:
         try:
             await server._open(config, address)
             yield server
-        except* (OSError, nats.errors.Error) as errors:
-            raise _explain(server._error or errors.exceptions[0], address) from None
+        except* Exception as errors:
+            first = errors.exceptions[0]
+            raise first if isinstance(first, Refusal) else _explain(server._error or first, address) from None
         finally:
             await server._client.hang_up()
 
@@ -174,5 +177,8 @@ def _explain(error: BaseException, address: str) -> Refusal:
     if isinstance(error, APIError):
         text = f"JetStream on {address} refused the stream {STREAM} (error {error.err_code}). See the server's log."
         return Refusal("nats_jetstream", text)
+    if not isinstance(error, OSError | nats.errors.Error):  # Its text could quote anything.
+        text = f"The connection to {address} failed ({type(error).__name__}). Check the row's settings and files."
+        return Refusal("nats_failed", text)
     cure = "Check the address, that the server runs, and whether it wants a certFile."
     return Refusal("nats_unreachable", f"{address} does not answer. {cure}")
