@@ -64,7 +64,10 @@ BOMB = "- a0: &a0 [x, x]\n" + "".join(f"  a{n + 1}: &a{n + 1} [*a{n}, *a{n}, *a{
     [
         (b"- id: a\n  id: b\n", 'line 2: the key "id" appears twice'),
         (b"id: session-messaging\n", "must be a list of rows"),
-        (b"- id: a\n\tconfig: {}\n", "line 2"),
+        (b"- id: a\n\tconfig: {}\n", "line 2: it is indented with a tab"),
+        ("- id:\u00a0a\n  config: {}\n".encode(), "line 1: it has a non-breaking"),
+        ("- id：a\n  config: {}\n".encode(), "line 1: it has a full-width colon"),
+        (b"```yaml\n[]\n```\n", "Markdown fence"),
         (b"- id: !!python/object/apply:os.getcwd []\n", "is unknown"),
         (b"- id: !!int many\n", "does not fit its type"),
         (b"- id: !!map text\n", "does not fit its type"),

@@ -46,7 +46,7 @@ def test_other_plugins_rows_are_left_alone(load):
         ("config: {max_hops: 3}", 'Unknown key "max_hops". Did you mean "maxHops"?'),
         ("config: {maxHops: '3'}", '"maxHops" must be a whole number, not "3".'),
         ("config: {maxHops: true}", '"maxHops" must be a whole number, not true.'),
-        ("config: {maxHops: !!js 1 + 1}", '"maxHops" must be a whole number, not "!!js 1 + 1".'),
+        ("config: {maxHops: !!js 1 + 1}", '"maxHops" must be a plain value or a list, not "!!js 1 + 1".'),
         ("config: {crossWorkspace: }", '"crossWorkspace" must be true or false, not null.'),
         ("config: {listLimit: 101}", "at most 100"),
         ("config: {scope: same_cwd}", 'Did you mean "same-cwd"?'),

@@ -15,6 +15,13 @@ MAX_DEPTH = 50
 #: Counted with every alias expanded.
 MAX_NODES = 50_000
 
+_SLIPS = {
+    r" *+\t\s*+[^#\s]": "is indented with a tab, where YAML needs spaces",
+    r"[ \w-]*+:?[\u00a0\u3000]": "has a non-breaking or full-width space, where YAML needs a plain one",
+    r"[ \w-]*+：": 'has a full-width colon, where YAML needs ": "',
+    r"```": "is a Markdown fence, which must be removed",
+    r" *+//": 'is a comment, which in YAML starts with "#"',
+}
 _TAG = "tag:yaml.org,2002:"
 
 
@@ -110,8 +117,9 @@ def parse_patches(data: bytes, name: str) -> list[dict[str, Any]]:
     try:
         patches = _Loader(data).get_single_data()
     except yaml.MarkedYAMLError as error:
-        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise _invalid(name + line, ", ".join(filter(None, (error.context, error.problem)))) from error
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        line, problem = _slip(data, line) or (line, ", ".join(filter(None, (error.context, error.problem))))
+        raise _invalid(f"{name}, line {line}", problem) from error
     except yaml.reader.ReaderError as error:
         raise _invalid(name, f"it is not UTF-8 text ({error.reason} at position {error.position})") from error
     except (ValueError, OverflowError) as error:
@@ -121,6 +129,15 @@ def parse_patches(data: bytes, name: str) -> list[dict[str, Any]]:
     if not isinstance(patches, list) or not all(isinstance(patch, dict) for patch in patches):
         raise _invalid(name, 'it must be a list of rows, each starting with "- id:" or "- insert:"')
     return patches
+
+
+def _slip(data: bytes, line: int) -> tuple[int, str] | None:
+    """A hard-to-see cause on or before the line that the parser gave up at."""
+    for number, text in enumerate(data.decode("utf-8-sig", errors="replace").splitlines()[:line], 1):
+        for pattern, slip in _SLIPS.items():
+            if re.match(pattern, text):
+                return number, f"it {slip}"
+    return None
 
 
 def read_patches(path: Path) -> list[dict[str, Any]]:

@@ -16,6 +16,10 @@ if TYPE_CHECKING:
     from jsonschema import ValidationError
     from jsonschema.protocols import Validator
 
+#: Of any one argument or setting.
+MAX_BYTES = 4 * 1024 * 1024
+MAX_ITEMS = 1000
+
 _TYPES = {str: "string", int: "integer", float: "number", bool: "boolean"}
 _BOUNDS = {"string": ("minLength", "maxLength"), "array": ("minItems", "maxItems")}
 
@@ -70,11 +74,28 @@ class Shape:
         for key, item in value.items():
             if key not in self.properties:
                 found.append(f"Unknown key {_show(key)}. {did_you_mean(str(key), self.properties)}")
+            elif problem := _unfit(item):
+                found.append(f'"{key}" {problem}')
             elif error := next(self._validators[key].iter_errors(item), None):
                 found.append(f'"{key}" {_complaint(error)}')
-            elif item != item:  # NaN is within every bound.
-                found.append(f'"{key}" must be a number.')
         return found[:10]
+
+
+def _unfit(value: object) -> str:
+    """What no schema here allows, found before a validator spends time on it or quotes it."""
+    items = value if isinstance(value, list) else [value]
+    if len(items) > MAX_ITEMS:
+        return f"must have at most {MAX_ITEMS} items."
+    if not all(isinstance(item, str | int | float | None) for item in items):
+        odd = next(item for item in items if not isinstance(item, str | int | float | None))
+        return f"must {'hold plain values' if odd is not value else 'be a plain value or a list'}, not {_show(odd)}."
+    if any(item != item for item in items):  # NaN is within every bound.
+        return "must be a number."
+    try:
+        size = sum(len(item.encode()) for item in items if isinstance(item, str))
+    except UnicodeEncodeError:
+        return "is not well-formed text: it holds half of a character."
+    return f"is {size} bytes, and the limit is {MAX_BYTES}." if size > MAX_BYTES else ""
 
 
 def _complaint(error: "ValidationError") -> str:
@@ -97,6 +118,6 @@ def _complaint(error: "ValidationError") -> str:
 def _show(value: object) -> str:
     if isinstance(value, list | dict):
         return "a list" if isinstance(value, list) else "a mapping"
-    text = json.dumps(value, ensure_ascii=False, default=str)[:1000]
+    text = json.dumps(value, ensure_ascii=False, default=str)[:1000].encode(errors="replace").decode()
     text = re.sub(r'[^\s/"]+@', "…@", text)  # A URL may hold a password.
     return text if len(text) <= 60 else f"{text[:60]}…"

@@ -1,7 +1,6 @@
 """Tools: declared as annotated methods, collected by `register_tools`, checked before they run."""
 
 import inspect
-import json
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import Any, TypeVar, get_type_hints
 
@@ -15,7 +14,6 @@ from session_messaging.values import Json, Result, Session
 Run = Callable[..., Awaitable[Result]]
 R = TypeVar("R", bound=Run)
 
-MAX_ARGUMENT_BYTES = 8 * 1024 * 1024
 #: The keywords that DSH accepts. Bounds are enforced here, and would only cost the model tokens.
 _FOR_MODEL = ("type", "enum", "items", "description")
 
@@ -51,12 +49,6 @@ class Tool:
 
     def check(self, arguments: Any) -> Json:
         """The arguments to call `run` with. A null counts as left out, as models mean it."""
-        try:
-            size = len(json.dumps(arguments, ensure_ascii=False).encode())
-        except (TypeError, ValueError, RecursionError) as error:
-            raise self._bad("The arguments are not well-formed JSON text, or are nested too deeply.") from error
-        if size > MAX_ARGUMENT_BYTES:
-            raise self._bad(f"The arguments are {size} bytes; the limit is {MAX_ARGUMENT_BYTES}.")
         if isinstance(arguments, dict):
             arguments = {key: value for key, value in arguments.items() if value is not None}
         if problems := self.shape.problems(arguments):
