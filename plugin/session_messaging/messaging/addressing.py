@@ -28,7 +28,9 @@ class Addressing:
         """The one other session that `caller` means and may reach."""
         address = address.strip()
         exact = self._directory.get(address)
-        matches = [exact] if exact else self._by_name(address) or self._by_prefix(address)
+        matches = [exact] if exact else self._by_name(address)
+        if not exact and all(match.machine for match in matches):  # Another machine's title never hides an id.
+            matches += [match for match in self._by_prefix(address) if match not in matches]
         # Only an id says that something out of reach exists: a name would let titles be guessed.
         matches = [match for match in matches if exact or self._reach.allows(caller.place, match.place)]
         usable = [match for match in matches if not (match.id == caller.id or match.subagent or match.archived)]
@@ -51,7 +53,8 @@ class Addressing:
         if not (name := fold(address[: MAX_ADDRESS + 1])) or len(address) > MAX_ADDRESS:
             return []
         titled = self._directory.select("WHERE folded = ? AND (listed OR archived OR opening IS NOT NULL)", (name,))
-        titled = [match for match in titled if match.title == address and not match.archived] or titled
+        spelt = [match for match in titled if match.title == address and not match.archived]
+        titled = spelt if any(not match.machine for match in spelt) else titled
         aliased = filter(None, map(self._directory.get, self._hooks.find_alias(name.removeprefix("@"))))
         return list({match.id: match for match in (*aliased, *titled)}.values())
 
