@@ -50,13 +50,19 @@ def edit(path: Path, old: str, new: str) -> None:
     path.write_text(text.replace(old, new), encoding="utf-8")
 
 
-def machine(folder: Path, **programs: Path) -> dict[str, str]:
-    """The environment of a machine with only these programs, where uv fetches no Python and knows of none."""
+def machine(folder: Path, *, system: bool = False, **programs: Path) -> dict[str, str]:
+    """The environment of a machine with these programs, and perhaps the `system`'s. There uv fetches no Python."""
     folder.mkdir(parents=True)
     for name, program in programs.items():
         (folder / name).symlink_to(program)
     no_pythons = {"UV_PYTHON_DOWNLOADS": "never", "UV_PYTHON_INSTALL_DIR": str(folder / "none"), "VIRTUAL_ENV": ""}
-    return {"PATH": str(folder), "PYTHONPATH": "", **no_pythons}
+    return {"PATH": os.pathsep.join([str(folder), *[os.environ["PATH"]] * system]), "PYTHONPATH": "", **no_pythons}
+
+
+def offline(home: Path, now: bool) -> None:
+    """uv reads the `uv.toml` of any folder above the one that it runs in."""
+    home.mkdir(exist_ok=True)
+    (home / "uv.toml").write_text("offline = true\nno-cache = true\n" * now)
 
 
 def dsh_plugin(home: Path, *arguments: str | Path) -> str:

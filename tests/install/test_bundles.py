@@ -2,12 +2,15 @@
 
 import json
 import sys
+import tempfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 
-from session_messaging.testing import DshRig, until
+from session_messaging.testing import DshRig, dsh_process, until
 from session_messaging.testing.fixtures import Start
+from tests.cli.support import cli
 from tests.install.support import (
     BUILD_SECONDS,
     PYTHON,
@@ -19,6 +22,7 @@ from tests.install.support import (
     edit,
     fault,
     machine,
+    offline,
     parts,
     run,
 )
@@ -42,12 +46,6 @@ entry-points.session_messaging.greeter = "greeter:Greeter"
 """
 
 
-def offline(home: Path, now: bool) -> None:
-    """uv reads the `uv.toml` of any folder above the one that it runs in."""
-    home.mkdir(exist_ok=True)
-    (home / "uv.toml").write_text("offline = true\nno-cache = true\n" * now)
-
-
 def test_a_git_url_with_only_uv_from_no_network_to_upgrade_and_removal(tmp_path: Path, start_dsh: Start) -> None:
     home, source = tmp_path / "家 home", copy_of_tree(tmp_path / "source")
     offline(home, True)
@@ -65,13 +63,14 @@ def test_a_git_url_with_only_uv_from_no_network_to_upgrade_and_removal(tmp_path:
     assert not parts(home, "hapi")
     offline(home, True)
     rig.configure({"hapi": {}})
-    until(lambda: "[packages_missing]" in rig.dsh.output and "hapi.log" in rig.dsh.output)
+    until(lambda: "hapi.log" in fault(rig, a, "list_peers"))
+    assert fault(rig, a, "list_peers").startswith("[packages_missing]")
     delivers(rig, a, b, "while an extra is missing")
     offline(home, False)
     rig.configure({})
     rig.configure({"hapi": {}})
-    assert (until(lambda: parts(home, "hapi"), BUILD_SECONDS)[0] / "socketio").is_dir()
-    assert not parts(home, "nats")
+    until(lambda: not fault(rig, a, "list_peers"), BUILD_SECONDS)
+    assert (parts(home, "hapi")[0] / "socketio").is_dir() and not parts(home, "nats")
 
     rig.quit()
     old = parts(home, "core")
@@ -90,13 +89,21 @@ def test_a_git_url_with_only_uv_from_no_network_to_upgrade_and_removal(tmp_path:
     assert rig.query("SELECT count(*) FROM messages WHERE kind = 'message'") == [(3,)]
 
 
-def test_a_tgz_with_no_python_and_then_desktops_own_with_pip(tmp_path: Path, start_dsh: Start) -> None:
+def test_a_tgz_with_no_python_and_then_desktops_own_with_pip(tmp_path: Path, start_dsh: Start, monkeypatch) -> None:
+    def started_in_a_project(prefix: str) -> str:
+        Path(folder := tempfile.mkdtemp(prefix=prefix), ".env").write_text("PIP_NO_INDEX=1")
+        return folder
+
+    monkeypatch.setattr(dsh_process, "tempfile", SimpleNamespace(mkdtemp=started_in_a_project))
     home, source = tmp_path / "home", copy_of_tree(tmp_path / "source")
     (source / "README.md").unlink()
     dsh_plugin(home, "add", source / json.loads(run("npm", "pack", "--json", cwd=source))[0]["filename"])
+    (home / ".env").write_text(f"PIP_LOG={tmp_path / 'pip.log'}")
     rig = start_dsh(home=home, patches=[], env=machine(tmp_path / "bin"))
+    assert rig.js("return process.env.PIP_NO_INDEX") == "1"
     a, b = rig.session("a"), rig.session("b")
     assert "no Python 3.11 or newer was found. Install Python" in fault(rig, a)
+    assert "The private Python environment is not built" in cli("doctor", "--home", home, status=1).output
 
     desktop = home / "dsh-runtimes/dsh-primary-runtime/dependencies/python/bin/python3"
     desktop.parent.mkdir(parents=True)
@@ -104,7 +111,7 @@ def test_a_tgz_with_no_python_and_then_desktops_own_with_pip(tmp_path: Path, sta
     delivers(rig, a, b, "hello")
     [core] = parts(home, "core")
     assert (core / "used-by.txt").read_text() == str(desktop)
-    assert next(core.glob("pluggy-*/INSTALLER")).read_text().strip() == "pip"
+    assert "pluggy" in (tmp_path / "pip.log").read_text()  # The home's .env counts, and the project's does not.
     assert not (core / "session_messaging").exists()
 
 
@@ -135,3 +142,5 @@ def test_a_folder_with_a_system_python_runs_edited_code_and_the_users_plugins(tm
     until(lambda: not fault(rig, a, "greet"), BUILD_SECONDS)
     assert rig.call(a, "greet").text == "你好"
     assert len(parts(home, "core")) == len(parts(home, "plugins")) == 2
+    report = cli("doctor", "--home", home).output
+    assert f"starts with {tmp_path / 'bin/python3'}, and carried" in report and "greeter is not checked" in report

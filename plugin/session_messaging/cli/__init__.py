@@ -4,6 +4,7 @@ from importlib import import_module
 
 import click
 
+from session_messaging.cli.text import plain
 from session_messaging.errors import Refusal
 
 #: Each is a function in the module of its name, imported only when it is used.
@@ -21,7 +22,12 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except Refusal as refusal:
-            raise click.ClickException(refusal.text) from refusal
+            raise click.ClickException(plain(refusal.text)) from refusal
+        except OSError as error:
+            if not error.filename:  # Such as a closed pipe, which click ends quietly.
+                raise
+            text = f"{error.filename}: {error.strerror}. Check its permissions and the free space on its disk."
+            raise click.ClickException(text) from error
 
 
 @click.group(cls=_Commands)

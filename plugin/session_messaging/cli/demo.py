@@ -1,17 +1,47 @@
 """`session-messaging demo`."""
 
+import signal
 import tempfile
+from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
+
+if TYPE_CHECKING:
+    from session_messaging.testing import DshRig
 
 
 @click.command()
 @click.option("--embedded", is_flag=True, help="Run in this process, with no DSH.")
-def demo(embedded: bool) -> None:
+@click.option("--web", is_flag=True, help="Then leave it open in DSH's page, until Ctrl-C.")
+@click.option("--no-open", is_flag=True, help="With --web: print the page's address, and start no browser.")
+def demo(embedded: bool, web: bool, no_open: bool) -> None:
     """Watch three sessions work together, with a scripted model and no key."""
     from session_messaging.cli.story import Story
     from session_messaging.testing import DshRig, EmbeddedRig
 
-    with tempfile.TemporaryDirectory(prefix="demo-") as home, (EmbeddedRig if embedded else DshRig)(Path(home)) as rig:
+    if embedded and web:
+        raise click.UsageError("The page is DSH's, so --web cannot go with --embedded.")
+    for ending in signal.Signals.__members__.keys() & {"SIGTERM", "SIGHUP"}:  # DSH must not be left behind.
+        signal.signal(signal.Signals[ending], signal.default_int_handler)
+    with (
+        tempfile.TemporaryDirectory(prefix="demo-") as home,
+        EmbeddedRig(Path(home)) if embedded else DshRig(Path(home), installed=True) as rig,
+    ):
         Story(rig).play("this Python process" if embedded else "real DeepSeek Harness")
+        if web and isinstance(rig, DshRig):
+            _stay(rig, no_open)
+
+
+def _stay(rig: "DshRig", no_open: bool) -> None:
+    from session_messaging.cli.chat import chat
+
+    rig.model.script = chat
+    with suppress(KeyboardInterrupt):
+        click.echo(
+            f"\nThe demo is open at {rig.dsh.url}\nType in any session. Ctrl-C ends it and deletes its sessions."
+        )
+        if not no_open:
+            click.launch(rig.dsh.url)
+        rig.dsh.process.wait()

@@ -1,15 +1,29 @@
 """What the commands that look into a DSH home share."""
 
 import json
-from collections.abc import Iterator
+import re
+import time
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
+from datetime import datetime
+from importlib import import_module
 from pathlib import Path
 
 import click
 
-from session_messaging.errors import Refusal
+from session_messaging.cli.text import plain
+from session_messaging.errors import Refusal, StoreError
+from session_messaging.runtime import MAIN_ROW
 from session_messaging.store import FOLDER, Store
 from session_messaging.store.database import FILE
+
+_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
+#: The rows whose tables a command reads or deletes from, and the modules that hold their `STEPS`.
+_TABLES = {
+    MAIN_ROW: "session_messaging.messaging.tables",
+    f"{MAIN_ROW}-tasks": "session_messaging.features.tasks.records",
+    f"{MAIN_ROW}-coordination": "session_messaging.features.coordination.tables",
+}
 
 home_option = click.option(
     "--home",
@@ -23,14 +37,36 @@ profile_option = click.option("--profile", default="web", show_default=True, hel
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
+def moment(given: str) -> float:
+    """An option's value: an age such as `2h`, or a date and perhaps a time, local unless it names a zone."""
+    if age := re.fullmatch(r"(\d{1,9})([smhdw])", given):
+        return time.time() - int(age[1]) * _UNITS[age[2]]
+    try:
+        return datetime.fromisoformat(given).timestamp()
+    except (ValueError, OverflowError, OSError):
+        raise ValueError("Give an age such as 30m, 2h or 7d, or a time such as 2026-10-01T09:00.") from None
+
+
 def print_json(value: object) -> None:
-    click.echo(json.dumps(value, ensure_ascii=False))
+    click.echo(plain(json.dumps(value, ensure_ascii=False)))
 
 
 @contextmanager
 def existing_store(home: Path) -> Iterator[Store]:
-    """The store of `home`, which a command never creates."""
+    """The store of `home`, which a command never creates or upgrades."""
+    missing = Refusal("no_store", f"There is no message store in {home}. Give the right folder with --home.")
     if not (home / FOLDER / FILE).exists():
-        raise Refusal("no_store", f"There is no message store in {home}. Give the right folder with --home.")
+        raise missing
     with closing(Store(home / FOLDER)) as store:
+        store.all("PRAGMA busy_timeout = 5000")
+        if not store.one("SELECT 1 FROM sqlite_master WHERE name = 'messages'"):
+            raise missing
+        check_versions(store.path, store.all("SELECT owner, version FROM versions"))
         yield store
+
+
+def check_versions(path: Path, versions: Iterable[tuple[str, int]]) -> None:
+    for owner, version in versions:
+        if owner in _TABLES and version > len(import_module(_TABLES[owner]).STEPS):
+            cure = "Upgrade session-messaging."
+            raise StoreError("store_newer", f"The message store {path} was written by a newer release. {cure}")

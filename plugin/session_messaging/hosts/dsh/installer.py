@@ -22,7 +22,7 @@ _SHIPPED = {
 #: DSH writes these only along with a profile's `package.json`.
 _FIRST_FILES = {
     "cordis.patch.yml": b"[]\n",
-    "pnpm-workspace.yaml": b"packages:\n  - .\nnodeLinker: hoisted\nautoInstallPeers: false\n",
+    "pnpm-workspace.yaml": b"packages:\n  - .\n\nnodeLinker: hoisted\nautoInstallPeers: false\n",
 }
 
 
@@ -40,7 +40,7 @@ def read_manifest(folder: Path) -> Json | None:
         bundles = manifest.setdefault("dsh", {}).setdefault("profile", {}).setdefault("bundles", [])
         if not isinstance(bundles, list) or not isinstance(manifest.setdefault("dependencies", {}), dict):
             raise ValueError("its bundles must be a list, and its dependencies an object")
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
         return None
     except (OSError, ValueError, AttributeError) as error:
         raise Refusal("bad_profile", f"{path} cannot be read as a profile ({error}). Correct or restore it.") from error

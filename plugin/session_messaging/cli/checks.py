@@ -1,0 +1,117 @@
+"""What `doctor` looks at, apart from the child: DSH, the rows, and the store."""
+
+import asyncio
+import json
+import os
+import re
+import shutil
+import sqlite3
+import subprocess
+import sysconfig
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+
+import yaml
+
+from session_messaging.cli.options import check_versions
+from session_messaging.errors import Refusal
+from session_messaging.hosts.dsh.bundle import ASSETS
+from session_messaging.runtime import MAIN_ROW, Row
+from session_messaging.runtime.rows import load_config
+from session_messaging.store import FOLDER
+from session_messaging.store.database import FILE, LOCK_SECONDS
+from session_messaging.store.faults import explain
+from session_messaging.values import Finding
+
+SECONDS = 30
+
+
+def refused(refusal: Refusal) -> Finding:
+    """A refusal ends with its cure, which is worded for a model."""
+    cause, _, cure = refusal.text.rpartition(". ")
+    cure = re.sub(r"^Ask the user to (.)", lambda found: found[1].upper(), cure)
+    return Finding(False, f"{cause}.", cure) if cause else Finding(False, cure, "Correct it, then run this again.")
+
+
+def check_dsh(home: Path, profile: str) -> Finding:
+    needed = json.loads((ASSETS / "package.json").read_bytes())["engines"]["dsh"]
+    least, beyond = _versions(needed)
+    if profile == "desktop":
+        return Finding(True, f"DSH: not checked, as Desktop has its own. It must be {needed}.")
+    cure = f'Install a DSH that is {needed}, such as the one in this package\'s "dsh" extra, and put it on PATH.'
+    if not (dsh := shutil.which("dsh") or shutil.which("dsh", path=sysconfig.get_path("scripts"))):
+        return Finding(False, "There is no dsh command.", cure)
+    try:
+        env = os.environ | {"DSH_HOME": str(home)}
+        said = subprocess.run([dsh, "--version"], env=env, capture_output=True, timeout=SECONDS, check=True).stdout
+    except (OSError, subprocess.SubprocessError) as error:
+        return Finding(False, f"DSH does not run: {error}", cure)
+    version = said.decode(errors="replace").strip()[:100]
+    if any(least <= found < beyond for found in _versions(version)[:1]):
+        return Finding(True, f"DSH {version} ({dsh}) is supported.")
+    return Finding(False, f"DSH {version} ({dsh}) is not supported.", cure)
+
+
+def _versions(text: str) -> list[tuple[int, ...]]:
+    return [tuple(map(int, found)) for found in re.findall(r"(\d+)\.(\d+)\.(\d+)", text)]
+
+
+def check_rows(layers: Sequence[Path], *, other_plugins: bool) -> Iterator[Finding]:
+    """`other_plugins` says that the child's Python may have plugins that this one lacks."""
+    if not (rows := load_config(layers)):
+        yield Finding(False, f"The row {MAIN_ROW} is off.", "Switch it on under Plugins, or remove its `disabled`.")
+    for empty in (file for file in layers if yaml.compose(file.read_bytes(), yaml.BaseLoader) is None):
+        yield Finding(False, f"DSH does not start with an empty patch file, as {empty} is.", "Write [] in it.")
+    for row in rows:
+        if row.fault and "!!js" in row.fault.text:
+            yield Finding(True, f"The row {row.id} is not checked: only DSH can evaluate its !!js.")
+        elif row.plugin is None and other_plugins:
+            yield Finding(True, f"The row {row.id} is not checked: this command's Python lacks its plugin.")
+        elif row.fault:
+            yield refused(row.fault)
+        else:
+            yield Finding(True, f"The row {row.id} is on, and its config is valid.")
+            yield from _diagnose(row)
+
+
+def _diagnose(row: Row) -> list[Finding]:
+    if not (diagnose := getattr(row.plugin, "diagnose", None)):
+        return []
+    try:
+        return list(asyncio.run(asyncio.wait_for(diagnose(row.config), SECONDS)))
+    except Refusal as refusal:
+        return [refused(refusal)]
+    except Exception as error:
+        return [Finding(False, f"The check of {row.id} failed: {error!r}.", "Check its config, or switch the row off.")]
+
+
+def check_store(home: Path) -> Iterator[Finding]:
+    path = home / FOLDER / FILE
+    if not path.exists():
+        yield Finding(True, f"There is no message store in {home} yet. DSH makes it when it first starts the plugin.")
+        return
+    if os.name == "posix" and path.parent.stat().st_mode & 0o077:
+        yield Finding(False, f"Other users can enter {path.parent}.", "Run chmod 700 on it.")
+    try:
+        with closing(_connect(path, "ro")) as store:
+            if (damage := store.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+                error = sqlite3.DatabaseError(damage)
+                error.sqlite_errorcode = sqlite3.SQLITE_CORRUPT
+                raise error
+            counts = {}
+            if store.execute("SELECT 1 FROM sqlite_master WHERE name = 'messages'").fetchone():
+                check_versions(path, store.execute("SELECT owner, version FROM versions").fetchall())
+                counts = dict(store.execute("SELECT state, count(*) FROM messages GROUP BY state"))
+            with closing(_connect(path, "rw")) as writer:  # Not the last to close, so it does not checkpoint.
+                writer.execute("BEGIN IMMEDIATE")
+    except sqlite3.Error as error:
+        fault = explain(error, path)
+        yield refused(fault if isinstance(fault, Refusal) else Refusal("store_corrupt", f"{path}: {error}"))
+    else:
+        held = ", ".join(f"{count} {state}" for state, count in counts.items()) or "none"
+        yield Finding(True, f"The message store {path} is sound. Messages: {held}.")
+
+
+def _connect(path: Path, mode: str) -> sqlite3.Connection:
+    return sqlite3.connect(f"{path.as_uri()}?mode={mode}", uri=True, timeout=LOCK_SECONDS, isolation_level=None)

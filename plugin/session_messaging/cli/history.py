@@ -1,0 +1,114 @@
+"""The messages and tasks that `log` was asked for."""
+
+import json
+import time
+from collections.abc import Iterator
+
+from attrs import frozen
+
+from session_messaging.errors import Refusal
+from session_messaging.features.tasks.records import export_tasks
+from session_messaging.messaging.addressing import MIN_PREFIX
+from session_messaging.messaging.directory import fold
+from session_messaging.store import Store
+from session_messaging.values import Json, quote
+
+POLL_SECONDS = 0.25
+_BATCH = 1000
+_FIELDS = (
+    *("seq", "id", "kind", "state", "code", "reason", "delivery", "hop", "created", "settled"),
+    *("sender", "sender_title", "recipient", "recipient_title", "answers", "body"),
+)
+_RECIPIENT_TITLE = "coalesce((SELECT title FROM sessions WHERE sessions.id = recipient), '')"
+_SELECT = f"SELECT {', '.join(_FIELDS).replace('recipient_title', _RECIPIENT_TITLE)} FROM messages"
+
+
+def find_session(store: Store, name: str) -> str:
+    """By id, title or id prefix. A person may look at any session, even one that is archived or gone."""
+    known = "SELECT 1 FROM sessions WHERE id = ?1 UNION ALL SELECT 1 FROM messages WHERE sender = ?1 OR recipient = ?1"
+    if store.one(f"{known} LIMIT 1", (name,)):
+        return name
+    found = store.all("SELECT id, title FROM sessions WHERE folded = ? AND folded != '' LIMIT 10", (fold(name),))
+    if not found and len(name) >= MIN_PREFIX:
+        sql = "SELECT id, title FROM sessions WHERE instr(id, ?1) = 1 OR instr(id, 'session-' || ?1) = 1 LIMIT 10"
+        found = store.all(sql, (name,))
+    if not found:
+        raise Refusal("not_found", f"No session has the id, id prefix or title {quote(name)}.")
+    if len(found) > 1:
+        listed = "; ".join(f"{quote(title)} ({key})" for key, title in found)
+        raise Refusal("ambiguous", f"{quote(name)} could be {listed}. Use the full id.")
+    return str(found[0][0])
+
+
+@frozen
+class History:
+    """An empty filter lets everything through."""
+
+    store: Store
+    session: str | None
+    states: tuple[str, ...]
+    since: float | None
+    text: str | None
+
+    def messages(self, limit: int, end: int) -> Iterator[Json]:
+        """The last `limit` up to `end`, or all for 0, oldest first. In batches, so no long read holds the store."""
+        wanted = "seq <= :end AND (:states = '[]' OR state IN (SELECT value FROM json_each(:states)))"
+        values = {"end": end, "states": json.dumps(self.states)}
+        if limit:
+            yield from reversed(self._select(wanted, f"DESC LIMIT {limit}", **values))
+            return
+        after = 0
+        while batch := self._select(f"{wanted} AND seq > :after", f"LIMIT {_BATCH}", after=after, **values):
+            yield from batch
+            after = batch[-1]["seq"]
+
+    def end(self, created: float = float("inf")) -> int:
+        return self.store.one("SELECT seq FROM messages WHERE created <= ? ORDER BY seq DESC LIMIT 1", (created,)) or 0
+
+    def follow(self, limit: int) -> Iterator[Json]:
+        """The latest messages, then for ever each that is new or has changed its state."""
+        version, end, at = None, self.end(), time.time()
+        last = self._id_at(end)
+        unsettled = "seq IN (SELECT seq FROM messages INDEXED BY messages_unread WHERE settled IS NULL) AND seq <= :end"
+        states = {message["id"]: message["state"] for message in self._select(unsettled, "", end=end)}
+        yield from self.messages(limit, end)
+        while True:
+            if version == (version := self.store.one("PRAGMA data_version")):
+                time.sleep(POLL_SECONDS)
+                continue
+            after = end if self._id_at(end) == last else self.end(at)  # After a purge, numbers are used again.
+            end, at = self.end(), time.time()
+            last = self._id_at(end)
+            changed = self._select("id IN (SELECT value FROM json_each(:ids))", "", ids=json.dumps(list(states)))
+            for message in (*changed, *self._select("seq > :after AND seq <= :end", "", after=after, end=end)):
+                if states.pop(message["id"], None) != message["state"] and self._in_state(message):
+                    yield message
+                if message["settled"] is None:
+                    states[message["id"]] = message["state"]
+
+    def tasks(self, limit: int) -> list[Json]:
+        text = (self.text or "").lower()
+        return [
+            task
+            for task in export_tasks(self.store, self.session)
+            if self._in_state(task)
+            and task["created"] >= (self.since or 0)
+            and any(text in task[field].lower() for field in ("title", "message", "summary"))
+        ][-limit:]
+
+    def _in_state(self, item: Json) -> bool:
+        return not self.states or item["state"] in self.states
+
+    def _id_at(self, seq: int) -> object:
+        return self.store.one("SELECT id FROM messages WHERE seq = ?", (seq,))
+
+    def _select(self, condition: str, order: str, **values: object) -> list[Json]:
+        filters = {
+            "(sender = :session OR recipient = :session)": self.session,
+            "created >= :since": self.since,
+            "instr(lower(body), lower(:text))": self.text,
+        }
+        where = " AND ".join([condition, *(clause for clause, value in filters.items() if value)])
+        values |= {"session": self.session, "since": self.since, "text": self.text}
+        rows = self.store.all(f"{_SELECT} WHERE {where} ORDER BY seq {order}", values)
+        return [dict(zip(_FIELDS, row, strict=True)) for row in rows]
