@@ -1,7 +1,9 @@
 """DSH's page in Debian's Chromium. `open_page(rig, session)` gives a `DshPage`."""
 
+import os
 import shutil
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -36,3 +38,11 @@ def open_page(browser):
             return page
 
         yield open_page
+
+
+@pytest.fixture
+def gadget(tmp_path):
+    """A copy of a third-party plugin that a test may edit: its module, and the `env` that installs it."""
+    folder = shutil.copytree(Path(__file__).parent / "third_party", tmp_path / "site")
+    path = os.pathsep.join(filter(None, (str(folder), os.environ.get("PYTHONPATH"))))
+    return folder / "gadget.py", {"PYTHONPATH": path, "PYTHONDONTWRITEBYTECODE": "1"}

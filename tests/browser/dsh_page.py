@@ -14,6 +14,8 @@ class DshPage:
         self.page, self.rig = page, rig
         self.errors: list[str] = []
         self.sidebar = page.locator(".sm-panel:visible")
+        self.bubbles = page.locator(".sm-relay")
+        self.composer = page.locator("[contenteditable=true]")
         self.opener = page.get_by_role("button", name=re.compile("^(Session messages|会话消息)$"))
         page.on("pageerror", lambda error: self.errors.append(str(error)))
         page.on("console", lambda line: "session-messaging:" in line.text and self.errors.append(line.text))
@@ -47,3 +49,22 @@ class DshPage:
 
     def item(self, section: str, text: str) -> Locator:
         return self.section(section).get_by_role("listitem").filter(has_text=text)
+
+    def open_plugins(self, row: str | None = None) -> None:
+        """Our bundle's page, or the page of the row with this title. The bundle must be installed in the profile."""
+        self.page.get_by_role("navigation").get_by_role("button", name=re.compile("^(Plugins|插件)$")).click()
+        self.page.get_by_role("button", name=re.compile("^(View Session messaging|查看 会话消息)$")).click()
+        if row:
+            self.configure(row)
+
+    def configure(self, row: str) -> None:
+        """From the bundle's page."""
+        self.page.get_by_role("button", name=re.compile(f"^(Configure|配置) {re.escape(row)}$")).click()
+
+    def switch(self, row: str) -> Locator:
+        return self.page.get_by_role("switch", name=re.compile(f"^(Enable component|启用组件) {re.escape(row)}$"))
+
+    def flip(self, row: str, *, on: bool) -> None:
+        """A switch moves only once DSH has applied the change."""
+        self.switch(row).click()
+        expect(self.switch(row)).to_be_checked(checked=on)

@@ -17,9 +17,11 @@ _EXCERPT = 200
 async def run(messaging: Messaging, store: Store, session: SessionId, line: str) -> str:
     verb, *rest = line.lower().split() or [""]
     if not verb:
-        lines = [_line(messaging, held) for held in messaging.holds.waiting()]
-        usage = "/messages allow <id> · /messages refuse <id>"
-        return "\n".join([*lines, usage]) if lines else "No message is held. / 没有暂扣的消息。"
+        holds = messaging.holds.waiting()
+        count = sum(map(len, holds))
+        # DSH shows only the first line until it is unfolded.
+        summary = f"{count} held. / 暂扣 {count} 条。" if holds else "No message is held. / 没有暂扣的消息。"
+        return "\n\n".join([summary, *(_describe(messaging, held) for held in holds)])
     if verb not in _VERBS or len(rest) > 1:
         raise Refusal("bad_arguments", "Use /messages, /messages allow <id> or /messages refuse <id>.")
     if not rest:
@@ -31,8 +33,9 @@ async def run(messaging: Messaging, store: Store, session: SessionId, line: str)
     return f"Allowed {count}. / 已允许 {count} 条。" if _VERBS[verb] else f"Refused {count}. / 已拒绝 {count} 条。"
 
 
-def _line(messaging: Messaging, held: list[Message]) -> str:
+def _describe(messaging: Messaging, held: list[Message]) -> str:
     first, recipient = held[0], messaging.directory.get(held[0].recipient)
     pair = f"{quote(first.sender_title)} → {quote(recipient.title if recipient else first.recipient)}"
-    bodies = " ".join(quote(message.body[:_EXCERPT] + "…" * (len(message.body) > _EXCERPT)) for message in held)
-    return f"{first.id}  {pair}, because {first.reason}: {bodies}"
+    bodies = [quote(message.body[:_EXCERPT] + "…" * (len(message.body) > _EXCERPT)) for message in held]
+    answers = [f"/messages {verb} {first.id}" for verb in ("allow", "refuse")]
+    return "\n  ".join([f"{pair}, because {first.reason}:", *bodies, *answers])

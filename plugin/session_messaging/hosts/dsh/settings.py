@@ -18,7 +18,11 @@ _CREDENTIALS = re.compile(r"(?<=://).*(?=@)|^[^/\\]+(?=@)", re.DOTALL)
 _QUERY = re.compile(r"(://[^?#]*[?#]).+", re.DOTALL)
 #: An error may cut a value short, so there every word that could be an address goes.
 _WORD = re.compile(r'[^\s"]+')
-_RETYPE = "The hidden part belongs to the old value. Type the whole new value."
+_RETYPE = {
+    "en": "The hidden part belongs to the old value. Type the whole new value.",
+    "zh": "隐藏的部分属于原来的值，请完整输入新值。",
+}
+_TYPES_ZH = {"integer": "整数", "number": "数字", "boolean": " true 或 false"}
 
 
 def form(row: str, written: Any, config: Any) -> Json:
@@ -60,18 +64,29 @@ def _plugin(row: str) -> type:
     return plugin
 
 
-def _errors(plugin: type, config: Json) -> dict[str, str]:
-    """By the key that each sentence names first, or under "" if it names none."""
+def _errors(plugin: type, config: Json) -> dict[str, dict[str, str]]:
+    """In both languages, by the key that each sentence names first, or under "" if it names none."""
+    schemas, errors = config_schema(plugin), {}
     try:
         make_config(plugin, config)
     except ValueError as error:
-        keys = "|".join(map(re.escape, config_schema(plugin)))
-        errors: dict[str, str] = {}
-        for sentence in re.split(rf'(?<=[.?]) (?="(?:{keys})" )', str(error)):
-            named = re.search(rf'"({keys})"', sentence)
-            errors[named[1] if named else ""] = scrub(sentence)
-        return errors
-    return {}
+        keys = "|".join(map(re.escape, schemas))
+        for sentence in re.split(rf'(?<=[.?]) (?="(?:{keys})" )', scrub(str(error))):
+            key = named[1] if (named := re.search(rf'"({keys})"', sentence)) else ""
+            errors[key] = {"en": sentence, "zh": _rule_zh(schemas.get(key, {}), config.get(key)) or sentence}
+    return errors
+
+
+def _rule_zh(schema: Json, value: Any) -> str:
+    """What a choice, a number or a switch must be, if `value` breaks that. A plugin's own checks speak English."""
+    from jsonschema import Draft202012Validator  # Slow to import, and the child's start must not wait for it.
+
+    if Draft202012Validator(schema).is_valid(value):
+        return ""
+    if "enum" in schema:
+        return f"必须是 {'、'.join(schema['enum'])} 之一。"
+    bounds = [f"，{word} {schema[key]}" for key, word in (("minimum", "最小"), ("maximum", "最大")) if key in schema]
+    return f"必须是{_TYPES_ZH[schema['type']]}{''.join(bounds)}。" if schema["type"] in _TYPES_ZH else ""
 
 
 def _masked(key: str, value: Any) -> Any:

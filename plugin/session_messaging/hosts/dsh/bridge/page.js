@@ -1,4 +1,5 @@
 // The route that the browser half calls, behind DSH's own sign-in. Python answers; only DSH can write its patch file.
+import { isDeepStrictEqual } from 'node:util'
 import { within } from './child.js'
 
 const PATH = '/api/session-messaging/page'
@@ -21,9 +22,13 @@ export function page(ctx, child) {
     },
     async save({ row, changes }) {
       const entry = find(row), editor = ctx.get('configEditor')
-      const { errors, config } = await child.call('settingsChange', { ...configOf(entry), changes })
-      if (!errors) await editor.edit(entry, () => config)
-      return { errors }
+      const before = configOf(entry), { errors, config } = await child.call('settingsChange', { ...before, changes })
+      if (errors) return { errors }
+      await editor.edit(entry, current => {
+        if (!isDeepStrictEqual(current, before.written ?? {})) throw new Error('The patch file changed meanwhile. Save again.')
+        return config
+      })
+      return {}
     },
   }
 

@@ -54,19 +54,19 @@ window.__ModuleLoader__.load({
       return [latest?.key === key ? latest.answer : undefined, useCallback(() => setRound(round => round + 1), [])]
     }
 
-    /** Draws `fallback` in place of children that throw. */
+    /** Draws `fallback`, or an apology, in place of children that throw. */
     class Guard extends Component {
       state = { broken: false }
       static getDerivedStateFromError = () => ({ broken: true })
       componentDidCatch(error) { console.error('session-messaging:', error) }
-      render() { return this.state.broken ? this.props.fallback : this.props.children }
+      render() { return this.state.broken ? this.props.fallback ?? h('p', { className: 'sm-quiet' }, say(WORDS.broken)) : this.props.children }
     }
 
     /** Fills one of DSH's slots with a view that follows the page's language and cannot harm its surroundings. */
-    function slot({ slots }, options, View, Fallback = () => h('p', { className: 'sm-quiet' }, say(WORDS.broken))) {
+    function slot({ slots }, options, View, Fallback) {
       function Guarded(props) {
         useSyncExternalStore(subscribe, () => ctx.locale.getSnapshot())
-        return h(Guard, { fallback: h(Fallback, props) }, h(View, props))
+        return h(Guard, { fallback: Fallback && h(Fallback, props) }, h(View, props))
       }
       slots.inject(options.name, () => slots.register(options, Guarded))
       return Guarded

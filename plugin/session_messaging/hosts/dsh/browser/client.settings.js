@@ -17,7 +17,6 @@ window.__ModuleLoader__.load({
         unknown: keys => ({ en: `Saving removes what is not a setting: ${keys}.`, zh: `保存时会删除这些无效的键：${keys}。` }),
         computed: { en: 'Set by an expression in the patch file', zh: '由补丁文件中的表达式决定' },
         lines: { en: 'One on each line', zh: '每行一项' },
-        invalid: error => ({ en: error, zh: `此值无效：${error}` }),
         reset: { en: 'Reset to default', zh: '恢复默认' },
         save: { en: 'Save', zh: '保存' },
         discard: { en: 'Discard', zh: '放弃更改' },
@@ -49,7 +48,7 @@ window.__ModuleLoader__.load({
         return h('input', { ...input, autoComplete: 'off', placeholder: draftOf(schema, schema.default), inputMode: schema.type === 'string' ? 'text' : 'decimal' })
       }
 
-      /** @param {{ setting: Setting, edit: unknown, error?: string, change: (draft: unknown) => void }} props A null `edit` resets. */
+      /** @param {{ setting: Setting, edit: unknown, error?: { en: string, zh: string }, change: (draft: unknown) => void }} props A null `edit` resets. */
       function Field({ setting, edit, error, change }) {
         const { key, schema, value, computed } = setting, id = useId(), usual = draftOf(schema, schema.default)
         const draft = edit === null ? usual : edit ?? draftOf(schema, value)
@@ -59,7 +58,7 @@ window.__ModuleLoader__.load({
             !computed && draft !== usual && h('button', { type: 'button', className: 'sm-link sm-reset', onClick: () => change(null) }, say(WORDS.reset)),
             h('div', { id: `${id}-about` },
               schema.description && h('p', null, say({ en: schema.description, zh: schema['x-zh'] })),
-              error && h('p', { className: 'sm-error', role: 'alert' }, say(WORDS.invalid(error))))),
+              error && h('p', { className: 'sm-error', role: 'alert' }, say(error)))),
           h(Control, { setting, draft, change, id, 'aria-describedby': `${id}-about`, 'aria-invalid': !!error }))
       }
 
@@ -98,7 +97,7 @@ window.__ModuleLoader__.load({
             h('button', { className: 'sm-button', 'data-primary': true, disabled: form.off || outcome.saving || !(edited || form.unknown.length > 0) }, say(WORDS.save)),
             edited && h('button', { type: 'button', className: 'sm-button', onClick: () => edit({}) }, say(WORDS.discard)),
             h('span', { className: 'sm-quiet', role: 'status' }, status && say(status))),
-          h(Problems, { answer: { ...outcome, error: outcome.error ?? errors[''] } }))
+          h(Problems, { answer: { ...outcome, error: outcome.error ?? (errors[''] && say(errors[''])) } }))
       }
 
       /** DSH says Running whatever state Python is in. On a row's own page, only bad news is shown. */

@@ -82,7 +82,7 @@ window.__ModuleLoader__.load({
           pressed?.error && h(Problems, { answer: pressed }),
           !answer && h('p', { className: 'sm-quiet' }, say(WORDS.loading)),
           answer?.sections?.length === 0 && answer.faults.length === 0 && h('p', { className: 'sm-quiet' }, say(WORDS.nothing)),
-          answer?.sections?.map(section => h(Guard, { key: section.id, fallback: null }, h(Section, { section, press: press(section.id) }))))
+          answer?.sections?.map(section => h(Guard, { key: section.id }, h(Section, { section, press: press(section.id) }))))
       }
 
       function Button({ sessionId }) {
@@ -99,7 +99,7 @@ window.__ModuleLoader__.load({
       }))
       slot(ctx, { name: 'sidebar.right.pane.tab', key: bundle }, ({ sessionId, useTabInfo }) =>
         h(Panel, { key: sessionId, session: sessionId, visible: useTabInfo().tab.visible }))
-      slot(ctx, { name: 'sidebar.right.pane.tab.title', key: bundle }, () => [h(Icon, { key: 'icon', name: 'messages', size: 14 }), say(WORDS.tab)])
+      slot(ctx, { name: 'sidebar.right.pane.tab.title', key: bundle }, () => [h(Icon, { key: 'icon', name: 'messages', size: 14 }), h('span', { key: 'name', className: 'sm-tab' }, say(WORDS.tab))])
       slot(ctx, { name: 'conversation.session.header.utilities', id: bundle, order: -4 }, Button)
     },
   }),

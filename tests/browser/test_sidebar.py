@@ -1,0 +1,125 @@
+"""The right-sidebar tab, and the three ways for a person to answer a hold."""
+
+import json
+import re
+from urllib.error import HTTPError
+from urllib.parse import urljoin
+from urllib.request import ProxyHandler, build_opener
+
+import pytest
+from playwright.sync_api import expect
+
+from session_messaging.testing import Call
+from session_messaging.testing.rig import until
+from session_messaging.values import Rights
+
+
+def test_peers_and_messages_show_their_state(start_dsh, open_page):
+    rig = start_dsh()
+    api = rig.session("API")
+    view = open_page(rig, api, language="zh")
+    view.open_sidebar()
+    expect(view.section("peers")).to_contain_text("还没有可以联系的其他会话")
+    expect(view.section("messages")).to_contain_text("还没有消息")
+    expect(view.section("holds")).to_have_count(0)
+
+    web = rig.session("前端", "site")
+    expect(view.item("peers", "前端")).to_contain_text(re.compile("空闲.*site"))
+    rig.send(web, api, "question")
+    rig.busy(web)
+    rig.send(api, web, "answer", "queue")
+    expect(view.item("peers", "前端")).to_contain_text("运行中")
+    expect(view.item("messages", "question")).to_contain_text(re.compile("来自「前端」.*已读"))
+    expect(view.item("messages", "answer")).to_contain_text(re.compile("发给「前端」.*已送达"))
+    view.sidebar.get_by_role("button", name="已送达").click()
+    expect(view.section("messages").get_by_role("listitem")).to_contain_text(["answer"])
+    expect(view.item("messages", "question")).to_have_count(0)
+
+    # A session that this one opened stalls on a question.
+    ask = Call("ask_user_question", questions=[{"id": "which", "question": "Which one?"}])
+    rig.model.script = lambda step: ask if "decide" in step.text else None
+    rig.call(api, "session_create", title="助手", message="decide")
+    expect(view.section("peers").get_by_role("listitem").first).to_contain_text(re.compile("助手.*等你处理"))
+    heading = view.section("messages").get_by_role("heading").get_by_role("button")
+    heading.press("Space")
+    expect(view.section("messages").get_by_role("listitem")).to_have_count(0)
+    view.item("peers", "助手").get_by_role("button").click()
+    expect(view.page.get_by_role("heading", name="Which one?")).to_be_visible()
+    assert view.errors == []
+
+
+def test_a_person_answers_a_hold_in_the_sidebar_the_prompt_or_the_command(start_dsh, open_page):
+    rig = start_dsh()
+    api, root = rig.session("API"), rig.session("Root", rights=Rights.FULL_ACCESS)
+    view = open_page(rig, api)
+    page, prompt = view.page, view.page.get_by_text("Allow / 允许")
+
+    first = rig.send(api, root, "first")["message_id"]
+    rig.send(api, root, "second")
+    expect(view.opener).to_have_text("1")
+    expect(prompt).to_be_visible()
+    view.opener.press("Enter")
+    hold = view.item("holds", "To “Root”")
+    expect(hold).to_contain_text(re.compile("2 messages.*wider permissions.*first.*second", re.DOTALL))
+
+    # Without DSH's sign-in, the same request does nothing.
+    press = {"request": "press", "params": {"session": api, "section": "holds", "item": first, "action": "allow"}}
+    with pytest.raises(HTTPError, match="401"):
+        build_opener(ProxyHandler({})).open(
+            urljoin(page.url, "/api/session-messaging/page"), json.dumps(press).encode()
+        )
+    assert rig.state(first) == "held"
+
+    hold.get_by_role("button", name="To “Root”").focus()
+    for _ in range(hold.get_by_role("button").count() - 2):
+        page.keyboard.press("Tab")
+    expect(hold.get_by_role("button", name="Allow")).to_be_focused()
+    page.keyboard.press("Enter")
+    until(lambda: rig.received(root) == ["first", "second"])
+    expect(view.section("holds")).to_have_count(0)
+    expect(prompt).to_have_count(0)
+    expect(view.sidebar).to_be_focused()
+    expect(view.opener).to_have_text("")
+
+    rig.send(api, root, "third")
+    view.item("holds", "third").get_by_role("button", name="Refuse").click()
+    expect(view.item("messages", "A person refused it").filter(has_text="To “Root”")).to_contain_text("Failed")
+    expect(prompt).to_have_count(0)
+
+    rig.send(api, root, "fourth")
+    expect(view.item("holds", "fourth")).to_be_visible()
+    prompt.click()
+    page.get_by_role("button", name="Submit").click()
+    expect(view.section("holds")).to_have_count(0)
+
+    rig.send(api, root, "fifth")
+    view.open_session(root)
+    view.composer.fill("/messages allow")
+    view.composer.press("Enter")
+    expect(view.bubbles.locator(".sm-bubble")).to_have_text(["first", "second", "fourth", "fifth"])
+    assert view.errors == []
+
+
+def test_a_plugin_adds_a_section_and_mentions_through_hooks(start_dsh, open_page, gadget):
+    rig = start_dsh({"gadget": {}}, env=gadget[1])
+    api = rig.session("API")
+    view = open_page(rig, api)
+    view.open_sidebar()
+    dial = view.item("gadget", "<i>Dial</i>")
+    expect(view.sidebar.get_by_role("heading")).to_contain_text(["Gadget", "Sessions", "Messages"])
+    expect(view.section("hidden")).to_have_count(0)
+    dial.get_by_role("button", name="Turn").click()
+    expect(dial).to_contain_text("at 1")
+    dial.get_by_role("button", name="Jam").click()
+    expect(view.sidebar.get_by_role("alert")).to_contain_text("The dial is jammed.")
+    expect(dial.get_by_role("button", name="Show more")).to_be_visible()
+    expect(view.sidebar).to_contain_text("could not draw this")
+
+    view.composer.click()
+    view.page.keyboard.type("tell @")
+    view.page.keyboard.insert_text("小")
+    view.page.get_by_role("option").filter(has_text="Reviews the API").click()
+    expect(view.composer).to_contain_text("小王")
+    view.page.keyboard.type("to look")
+    view.composer.press("Enter")
+    until(lambda: rig.model.seen(api, "tell session-of-wang to look"))
