@@ -92,7 +92,7 @@ def test_rows_have_names_icons_and_live_switches(start_dsh, open_page, patch):
         row = page.get_by_role("listitem").filter(has=view.switch(title))
         expect(row.locator("img")).to_have_js_property("complete", True)
         expect(view.switch(title)).to_be_checked(checked=title == "会话消息")
-    expect(page.get_by_text("已开启的组件均工作正常")).to_be_visible()
+    expect(page.get_by_text("已开启的组件均已启动")).to_be_visible()
 
     assert not answer(rig, api, "session_inspect", session_id=web)
     view.flip("交接", on=True)

@@ -92,7 +92,12 @@ def test_a_person_answers_a_hold_in_the_sidebar_the_prompt_or_the_command(start_
     page.get_by_role("button", name="Submit").click()
     expect(view.section("holds")).to_have_count(0)
 
-    rig.send(api, root, "fifth")
+    fifth = rig.send(api, root, "fifth")["message_id"]
+    expect(view.item("holds", "fifth")).to_be_visible()
+    page.get_by_role("button", name="Skip").click()
+    expect(prompt).to_have_count(0)
+    rig.idle()
+    assert rig.state(fifth) == "held"
     view.open_session(root)
     view.composer.fill("/messages allow")
     view.composer.press("Enter")

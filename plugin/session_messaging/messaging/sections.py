@@ -85,10 +85,8 @@ class Sections:
     def _peers(self, session: Session) -> list[Session]:
         """Those that wait for a person come first, however long ago they were active."""
         places = self._places(session)
-        waiting = self._directory.select(
-            "INDEXED BY sessions_owned WHERE owner IS NOT NULL AND status = 'waiting' AND listed AND id != ?",
-            (session.id,),
-        )
+        clause = "INDEXED BY sessions_waiting WHERE status = 'waiting' AND listed AND id != ? ORDER BY active_at DESC"
+        waiting = self._directory.select(clause, (session.id,))
         reachable = [peer for peer in waiting if places is None or peer.place in places]
         recent, _ = self._directory.recent(session, places, "", MAX_ITEMS)
         return list({peer.id: peer for peer in reachable + recent}.values())[:MAX_ITEMS]

@@ -10,8 +10,8 @@ window.__ModuleLoader__.load({
     const WORDS = {
       down: { en: 'Session messaging is not running', zh: '会话消息未在运行' },
       downCure: {
-        en: 'It keeps trying by itself, and no accepted message is lost. If this lasts, run “session-messaging doctor”.',
-        zh: '它会自动重试，已接受的消息不会丢失。如果一直如此，请运行“session-messaging doctor”。',
+        en: 'It keeps trying by itself, and no accepted message is lost. If this lasts, switch it off and on under Plugins or, with the Python package, run “session-messaging doctor”.',
+        zh: '它会自动重试，已接受的消息不会丢失。如果一直如此，请在「插件」页关闭再打开它；装有 Python 包的用户也可运行“session-messaging doctor”。',
       },
       unreachable: { en: 'DSH is not answering', zh: 'DSH 没有响应' },
       failed: { en: 'That did not work', zh: '操作未成功' },

@@ -10,7 +10,7 @@ window.__ModuleLoader__.load({
       const POLL_MS = 2000
       const WORDS = {
         checking: { en: 'Checking…', zh: '正在检查…' },
-        working: { en: 'Everything that is switched on is working.', zh: '已开启的组件均工作正常。' },
+        working: { en: 'Python is running, and every component that is on has started.', zh: 'Python 正在运行，已开启的组件均已启动。' },
         other: row => ({ en: `Settings of “${row}”`, zh: `「${row}」的设置` }),
         none: { en: 'This component has no settings.', zh: '这个组件没有设置项。' },
         off: { en: 'Switch this component on to change its settings.', zh: '开启这个组件后才能修改设置。' },
