@@ -9,8 +9,8 @@ DAY = 24 * 3600
 
 
 def task_in(step):
-    """The id and title of the task that a step is the first to read, if any."""
-    found = (re.match(r"Task (t\d+): (.*)\n", body) for _, body in step.relays)
+    """The id and title of the latest task that the model has yet to respond to, if any."""
+    found = (re.match(r"Task (t\d+): (.*)\n", body) for _, body in reversed(step.relays))
     return next((each.groups() for each in found if each), None)
 
 
