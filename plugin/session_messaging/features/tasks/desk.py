@@ -99,6 +99,18 @@ class Desk:
             raise _settled(task)
         return self._queues.settle(task, "cancelled", self._clock.now(), cause, wake=cause == "by_assignee")
 
+    def decide(self, task: Task, *, allow: bool) -> None:
+        """Only on a person's word. Unlike the answer to a hold, it settles nothing that waits behind this task."""
+        pairs, outbox = self._messaging.holds.waiting(task.assignee), self._messaging.outbox
+        if task.state != "awaiting-approval" or not task.relay:
+            raise Refusal("not_held", "That task no longer awaits approval.")
+        if not allow:
+            outbox.fail(task.relay, "refused", "a person refused it")
+        elif any(held[0].id == task.relay for held in pairs):
+            outbox.release(task.relay)
+        else:
+            raise Refusal("behind", "An earlier message or task for that session is held. Decide on that one first.")
+
     def _repeated(self, task: Task, needed: Sequence[Task]) -> Task | None:
         for earlier in self._ledger.twins(task, task.created - MINUTE):
             if needed_ids(self._store, earlier) == [each.id for each in needed]:

@@ -41,7 +41,7 @@ class Tasks:
         self._supervisor = supervisor = Supervisor(context, messaging, ledger, mail, queues, self._waits)
         self._desk = Desk(context, config, messaging, ledger, mail, queues, supervisor)
         self._board = Board(context, messaging, ledger, mail, supervisor, self._desk)
-        self._sections = Sections(messaging, ledger, supervisor, self._desk, self._board)
+        self._sections = Sections(ledger, supervisor, self._desk, self._board)
 
     async def start(self) -> None:
         await self._context.migrate(STEPS)
@@ -75,14 +75,14 @@ class Tasks:
         lines = [f"{'Repeat: already dispatched. ' * repeat}{self._board.line(caller, task)}" for task, repeat in tasks]
         cycle = next(filter(None, map(self._waits.cycle, (caller.id, *assignees))), [])
         if cycle:
-            names = " → ".join(self._mail.party(session).label for session in (*cycle, cycle[0]))
+            names = " → ".join(self._board.name(caller, session) for session in (*cycle, cycle[0]))
             lines.append(f"Deadlock: these now wait for each other: {names}. Cancel a task, or end one of the waits.")
         if self._config.deliver_reports == "board":
             lines.append("Reports will not wake you: read them with session_inbox.")
         elif not self._config.completion_notify:
             lines.append("You are told only if something goes wrong: session_board shows what is done.")
         rows = [self._board.row(task) | {"repeat": repeat} for task, repeat in tasks]
-        return Result("\n".join(lines), {"tasks": rows, "cycle": cycle})
+        return Result("\n".join(lines), {"tasks": rows, "deadlock": bool(cycle)})
 
     @tool("Report on the task that you were given. done and failed end it; blocked keeps it open until you get help.")
     async def session_report(

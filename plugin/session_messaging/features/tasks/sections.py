@@ -8,14 +8,13 @@ from session_messaging.features.tasks.records import Task, TaskState
 from session_messaging.features.tasks.supervisor import Supervisor
 from session_messaging.features.tasks.wording import STATES, shorten
 from session_messaging.hookspecs import hookimpl
-from session_messaging.messaging import Messaging
 from session_messaging.sidebar import Action, Item, Section, Text, Tone
 from session_messaging.values import Session
 
 SECTION = "tasks"
 MAX_RECENT = 20
-#: The page asks again every few seconds, so it gets only the start of a long text, unless that awaits approval.
-MAX_TEXT = 4000
+#: The page asks every second, so it gets only the start of a message. A summary, or what needs approval, is whole.
+MAX_MESSAGE = 1000
 
 #: In the order that they are shown: what needs a person comes first.
 _TONES: dict[TaskState, Tone] = {
@@ -27,7 +26,8 @@ _TONES: dict[TaskState, Tone] = {
     "failed": "bad",
     "cancelled": "neutral",
 }
-_ALLOW = Action("allow", Text("Allow", "允许"), primary=True)
+#: Not primary, because the section of holds already calls for the person's attention.
+_ALLOW = Action("allow", Text("Allow", "允许"))
 _REFUSE = Action("refuse", Text("Refuse", "拒绝"))
 _RESUME = Action("resume", Text("Resume", "继续"), primary=True)
 _CANCEL = Action("cancel", Text("Cancel", "取消"))
@@ -35,9 +35,8 @@ _EMPTY = Text("No tasks yet. Ask this session to hand work to another.", "暂无
 
 
 class Sections:
-    def __init__(self, messaging: Messaging, ledger: Ledger, supervisor: Supervisor, desk: Desk, board: Board) -> None:
-        self._holds, self._ledger, self._supervisor = messaging.holds, ledger, supervisor
-        self._desk, self._board = desk, board
+    def __init__(self, ledger: Ledger, supervisor: Supervisor, desk: Desk, board: Board) -> None:
+        self._ledger, self._supervisor, self._desk, self._board = ledger, supervisor, desk, board
 
     @hookimpl
     def sidebar_sections(self, session: Session) -> list[Section]:
@@ -65,20 +64,21 @@ class Sections:
         elif action == _RESUME.id:
             self._supervisor.resume(task)
         elif action in (_ALLOW.id, _REFUSE.id):
-            self._holds.decide(task.relay or "", allow=action == _ALLOW.id)
+            self._desk.decide(task, allow=action == _ALLOW.id)
         else:
             raise Refusal("bad_arguments", "A task has no such button. Reload the page.")
 
     def _item(self, session: Session, task: Task) -> Item:
         mine, why = session.id == task.dispatcher, self._board.why(task)
         name = task.assignee_title if mine else task.dispatcher_title
-        party = Text(f"To {name}", f"派给「{name}」") if mine else Text(f"From {name}", f"来自「{name}」")
-        texts = [shorten(text, MAX_TEXT) for text in (task.summary, task.message) if text]
+        party = Text(f"To “{name}”", f"派给「{name}」") if mine else Text(f"From “{name}”", f"来自「{name}」")
         return Item(
             task.id,
             f"{task.id} {task.title}",
             note=Text(f"{party.en} · {why.en}", f"{party.zh} · {why.zh}") if why.en else party,
-            body=task.message if task.state == "awaiting-approval" else texts[0],
+            body=task.message
+            if task.state == "awaiting-approval"
+            else task.summary or shorten(task.message, MAX_MESSAGE),
             state=STATES[task.state],
             tone=_TONES[task.state],
             at=task.settled or task.updated,

@@ -58,8 +58,9 @@ class Supervisor:
             task = self._ledger.move(task, "running", turn.at)
         if not task or task.state != "running":
             return
-        # What it said in other turns may be meant for a person, or for another session.
-        words = turn.text.strip() if {task.relay, task.reminder} & {*turn.messages} else ""
+        # What it said in other turns, or once a person joined in, may not be meant for the dispatcher.
+        ours = self._outbox.get(task.reminder or task.relay or "")
+        words = turn.text.strip() if ours and ours.id in turn.messages and turn.session.person_at < ours.created else ""
         words = shorten(words, self._messaging.config.max_message_bytes // 8)
         self._review(self._ledger.change(task, updated=turn.at, last_words=words or task.last_words), turn.ending)
 

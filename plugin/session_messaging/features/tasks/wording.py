@@ -33,6 +33,7 @@ CAUSES = {
     # These say why an open task stands still, and are never stored.
     "after": Text("after {}", "等待 {}"),
     "behind": Text("behind {}", "排在 {} 之后"),
+    "behind_blocked": Text("behind {}, which is blocked", "排在受阻的 {} 之后"),
     "paused": Text("paused, because it was untouched for a day", "超过一天无人处理，已暂停"),
 }
 
