@@ -83,6 +83,15 @@ class Team:
         rows = self.rig.query("SELECT body FROM messages WHERE recipient = ? ORDER BY seq", session or self.lead)
         return [plain(body) for (body,) in rows]
 
+    def press(self, task, button, at=None):
+        """On the embedded host: press a button of the board."""
+        runtime = self.rig.app.runtime
+
+        def press():
+            runtime.hooks.sidebar_action(runtime.host.session(at or self.lead), "tasks", task, button)
+
+        self.rig.run(lambda: runtime.store.write(press))
+
     def sweep(self):
         """On the embedded host: let the sweep run once, and whatever it starts run out."""
         self.rig.clock.advance(SWEEP_SECONDS)

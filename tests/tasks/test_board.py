@@ -95,25 +95,24 @@ def test_the_sidebar_shows_the_board_and_its_buttons_work(team):
         sections = rig.look(lambda: runtime.hooks.sidebar_sections(runtime.host.session(team.lead)))
         return next(section for section in sections if section.id == "tasks").items
 
-    def press(task, action, at=team.lead):
-        rig.run(
-            lambda: runtime.store.write(runtime.hooks.sidebar_action, runtime.host.session(at), "tasks", task, action)
-        )
-
     running = team.begin("API")
-    allowed, denied = (team.give("Deploy", rig.session(title, rights=Rights.FULL_ACCESS)) for title in "AB")
+    admin = rig.session("A", rights=Rights.FULL_ACCESS)
+    allowed, denied = team.give("Deploy", admin), team.give("Wipe", admin)
     assert [(item.id, item.state.zh, item.note.zh, [each.id for each in item.actions]) for item in items()] == [
         (allowed, "待批准", "派给「A」 · 须经人工批准", ["allow", "refuse", "cancel"]),
-        (denied, "待批准", "派给「B」 · 须经人工批准", ["allow", "refuse", "cancel"]),
+        (denied, "待批准", "派给「A」 · 须经人工批准", ["allow", "refuse", "cancel"]),
         (running, "进行中", "派给「研究员」", ["cancel"]),
     ]
     with refused("no_task"):
-        press(allowed, "allow", at=team.worker)
+        team.press(allowed, "allow", at=team.worker)
     with refused("not_held"):
-        press(running, "allow")
-    press(allowed, "allow")
-    press(denied, "refuse")
-    press(running, "cancel")
+        team.press(running, "allow")
+    with refused("behind"):
+        team.press(denied, "allow")
+    team.press(allowed, "allow")
+    assert team.state(denied) == "awaiting-approval"
+    team.press(denied, "refuse")
+    team.press(running, "cancel")
     team.reach(allowed, "done")
     assert team.states() == ["cancelled", "done", "cancelled"]
     assert not any(item.actions for item in items())

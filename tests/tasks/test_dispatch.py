@@ -1,6 +1,7 @@
 """Dispatching, queues, dependencies, reports and cancelling."""
 
 import json
+import re
 
 import pytest
 
@@ -118,7 +119,7 @@ def test_a_blocked_task_keeps_its_place_and_goes_on_when_the_dispatcher_answers(
     assert team.report("blocked", "Which region?").text.endswith("End your turn: any answer arrives as a message.")
     team.finish_turn()
     team.sweep()
-    assert team.states() == ["blocked", "queued"]
+    assert [row["reason"] for row in team.board().value["tasks"]] == ["", "behind t1, which is blocked"]
     assert team.rig.received(team.lead) == ['Task t1 "Deploy" blocked: Which region?']
     assert team.rig.notices(team.worker) == []
 
@@ -201,17 +202,17 @@ def test_queues_work_across_processes(start):
     assert team.states() == ["done"] * 3
 
 
-def test_a_report_finds_its_task_after_the_history_is_compacted(start_dsh):
-    team = Team(start_dsh({"tasks": {}}))
+def test_reply_and_report_find_their_target_after_the_history_is_compacted(start_dsh):
+    team = Team(start_dsh({"tasks": {}, "team": {}}))
     team.begin("Migrate", message="Move every table. " * 500)
+    team.rig.send(team.lead, team.worker, "Which tables are left?")
     team.report("blocked", "Which database?")
     team.model.scripts[team.worker] = lambda step: "Earlier work, in short."
     team.finish_turn()
     assert team.rig.command(team.worker, "/compact")["kind"] == "success"
-    team.model.pause(team.worker)
-    team.rig.send(team.lead, team.worker, "Postgres")
-    [step] = until(lambda: team.model.seen(team.worker, "Postgres"))
-    assert "Move every table." not in json.dumps(step.request)
+    team.rig.busy(team.worker)
+    assert not re.search("Move every table|Which tables", json.dumps(team.model.seen(team.worker)[-1].request))
+    assert team.rig.call(team.worker, "session_reply", message="None.").value["session_id"] == team.lead
     assert team.report("done").value["task_id"] == "t1"
 
 

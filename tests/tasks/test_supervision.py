@@ -1,11 +1,18 @@
 """Turns that end without a report, a person's Stop, archiving, restarts and long pauses."""
 
+import os
+
 import pytest
 
 from session_messaging import hookimpl
 from session_messaging.features.tasks.supervisor import MAX_INTERRUPTIONS
 from session_messaging.testing import Call, until
 from tests.tasks.team import DAY, Team, diligent, plain, task_in
+
+
+def obedient(step):
+    """Also reports when it is reminded."""
+    return Call("session_report", status="done", summary="ok") if "Your task" in step.text else diligent(step)
 
 
 def test_a_dead_stream_or_a_silent_turn_gets_one_reminder_and_jams_nothing(start):
@@ -54,13 +61,20 @@ def test_a_stop_blocks_the_task_and_wakes_no_one_until_the_person_writes(start):
         'Task t1 "Refactor" blocked (a person stopped its assignee). Assignee: "研究员" (ID). Leave it stopped.'
     ]
 
-    def on_reminder(step):
-        return Call("session_report", status="done", summary="ok") if "Your task" in step.text else diligent(step)
-
-    team.model.scripts[team.worker] = on_reminder
+    team.model.scripts[team.worker] = obedient
     team.rig.prompt(team.worker, "Go on.")
     team.reach("t2", "done")
     assert team.state(task) == "done"
+
+
+def test_words_meant_for_a_person_are_not_passed_on(team):
+    team.begin("Refactor")
+    team.rig.stop(team.worker)
+    team.model.scripts[team.worker] = lambda step: " " if step.relays else "Your password is in the vault."
+    team.model.resume(team.worker)
+    team.rig.prompt(team.worker, "Where is my password?")
+    team.reach("t1", "failed")
+    assert "vault" not in repr((team.news(), team.board(task_id="t1")))
 
 
 def test_a_stopped_lead_stays_stopped_while_its_queue_runs_on(team):
@@ -151,7 +165,7 @@ def test_the_wait_graph_has_dependencies_and_passed_on_work_but_no_idle_lead(tea
     assert [waits(each) for each in (team.lead, worker, builder)] == [[], [], [worker]]
     team.begin("Meanwhile", builder)
     assert waits(builder) == []
-    assert team.dispatch("Help me", builder, by=worker).value["cycle"] == []
+    assert team.dispatch("Help me", builder, by=worker).value["deadlock"] is False
     assert plain(team.dispatch("No, you help me", worker, by=builder).text).splitlines()[1] == (
         'Deadlock: these now wait for each other: "Builder" (ID) → "研究员" (ID) → "Builder" (ID).'
         " Cancel a task, or end one of the waits."
@@ -232,9 +246,7 @@ def leave_for_a_week(team):
     team.rig.kill()
     team.rig.clock.advance(7 * DAY)
     team.model.resume()
-    team.model.script = team.model.scripts[team.worker] = lambda step: (
-        Call("session_report", status="done", summary="ok") if "Your task" in step.text else diligent(step)
-    )
+    team.model.script = team.model.scripts[team.worker] = obedient
 
 
 def test_a_hundred_tasks_overnight_hold_nothing_and_a_week_later_nothing_wakes(start_embedded):
@@ -268,22 +280,37 @@ def test_a_hundred_tasks_overnight_hold_nothing_and_a_week_later_nothing_wakes(s
     assert team.board().text.count("paused, because it was untouched for a day") == 2
 
 
+def test_dsh_wakes_no_one_when_it_is_next_opened_a_week_later(start_dsh, tmp_path):
+    team = Team(start_dsh({"tasks": {}}))
+    rig = team.rig
+    team.begin("Cut short")
+    team.give("Behind it")
+    rig.kill()
+    (tmp_path / "sitecustomize.py").write_text(f"import time\nnow = time.time\ntime.time = lambda: now() + {7 * DAY}\n")
+    rig.env["PYTHONPATH"] = os.pathsep.join(filter(None, (str(tmp_path), os.environ.get("PYTHONPATH"))))
+    team.model.resume()
+    requests = len(team.model.steps)
+    rig.start()
+    until(lambda: rig.query("SELECT 1 FROM messages WHERE state = 'parked' AND code = 'old'"))
+    rig.idle()
+    assert (len(team.model.steps), team.states()) == (requests, ["running", "queued"])
+    team.model.scripts[team.worker] = obedient
+    team.reach(team.give("New"), "done")
+    assert team.states() == ["done"] * 3
+
+
 @pytest.mark.parametrize("act", ["write", "dispatch", "press"])
 def test_a_paused_queue_goes_on_when_someone_acts(team, act):
     leave_for_a_week(team)
     team.rig.start()
     team.sweep()
     assert team.states() == ["running", "queued", "queued"]
-    runtime = team.rig.app.runtime
     for worker, task in zip(team.workers, ("t1", "t3"), strict=True):
         if act == "write":
             team.rig.prompt(worker, "Go on.")
         elif act == "dispatch":
             team.give("New", worker)
         else:
-            session = runtime.host.session
-            team.rig.run(
-                lambda: runtime.store.write(runtime.hooks.sidebar_action, session(team.lead), "tasks", task, "resume")  # noqa: B023
-            )
+            team.press(task, "resume")
     until(lambda: set(team.states()) == {"done"})
     assert (team.ran()[:2], team.ran(team.workers[1]).count("t3")) == (["t1", "t2"], 1)
