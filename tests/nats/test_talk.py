@@ -240,3 +240,11 @@ def test_on_dsh_a_person_allows_a_remote_message_and_its_sender_hears_of_a_stall
     west.rig.decide(west.session, held, allow=True)
     until(lambda: any("is waiting for a person to answer" in notice for notice in east.notices))
     until(lambda: status_of(east.rig, west.address) == "waiting")
+
+
+def test_an_ask_that_is_held_there_returns_and_is_answered_later(pair):
+    east, west = pair({"trust": False}, {"trust": False})
+    result = east.call("session_ask", session_id=west.address, message="Well?")
+    assert "is held until a person on that machine" in result.value["reason"]
+    west.rig.decide(west.session, west.rig.query("SELECT id FROM messages")[0][0], allow=True)
+    until(lambda: east.received == ["ok"])

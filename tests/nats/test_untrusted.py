@@ -149,3 +149,14 @@ def test_a_flood_is_bounded(home, stranger, monkeypatch):
     until(lambda: len(reports(stranger)) == 2)
     assert reports(stranger) == dict.fromkeys(numbers[3:5], ("failed", "inbox_full"))
     assert rig.query("SELECT name, taken FROM nats_machines") == [("stranger", numbers[4])]
+
+
+def test_a_remote_name_never_takes_mail_that_may_be_meant_for_a_local_session(home, stranger):
+    rig, session = home()
+    victim = rig.session("Victim")
+    stranger.beat(listed("s1", victim[:16]), listed("s2", "victim"), listed("s3", alias=victim[:14]))
+    online(rig, "s3@stranger")
+    for address in (victim[:16], "victim", victim[:14]):
+        with refused("ambiguous", victim):
+            rig.send(session, address, "secret")
+    assert rig.send(session, "Victim", "secret")["session_id"] == victim

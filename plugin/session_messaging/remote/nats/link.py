@@ -43,17 +43,15 @@ class Link:
         """Whether this process holds the connection, which it takes if nobody does."""
         holder = "SELECT process FROM nats_home"
         if self._store.one(holder) is None:
-            await self._store.write(
-                self._store.run, "UPDATE nats_home SET process = ? WHERE process IS NULL", (self._me,)
-            )
+            sql = "UPDATE nats_home SET process = ? WHERE process IS NULL"
+            await self._store.write(self._store.run, sql, (self._me,))
         self._channels.leading = bool(self._store.one(holder) == self._me)
         return self._channels.leading
 
     async def release(self) -> None:
         with suppress(StoreError):  # It is released anyway once this process is gone.
-            await self._store.write(
-                self._store.run, "UPDATE nats_home SET process = NULL WHERE process = ?", (self._me,)
-            )
+            sql = "UPDATE nats_home SET process = NULL WHERE process = ?"
+            await self._store.write(self._store.run, sql, (self._me,))
             self._context.peers.ring()
 
     async def run(self) -> None:
@@ -68,7 +66,7 @@ class Link:
                     self._exchange = self._new_exchange(server)
                     await self._exchange.run()
             except Refusal as refusal:
-                await self._note_failure(str(refusal))
+                await self._note_failure(refusal)
             await self._context.clock.sleep(self._delay)
             self._delay = min(2 * self._delay, LAST_RETRY_SECONDS)
 
@@ -82,9 +80,10 @@ class Link:
         if self._exchange and not after.machine and not after.subagent:
             self._store.after_commit(self._exchange.news.set)
 
-    async def _note_failure(self, problem: str) -> None:
-        """Each problem is logged once for each outage."""
-        if self._exchange and self._exchange.settled:
+    async def _note_failure(self, refusal: Refusal) -> None:
+        """Each problem is logged once for each outage, which begins when a connection that worked breaks."""
+        problem = str(refusal)
+        if self._exchange and self._exchange.settled and refusal.code == "nats_unreachable":
             self._logged.clear()
             self._delay = FIRST_RETRY_SECONDS
         if problem not in self._logged:
