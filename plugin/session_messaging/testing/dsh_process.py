@@ -45,7 +45,9 @@ class DshProcess:
         self._server = ModelServer(model)
         self._folder = Path(tempfile.mkdtemp(prefix="dsh-"))
         self._socket, self._log, probe = (self._folder / name for name in ("probe", "log", "probe.yml"))
-        row = {"id": "probe", "name": (_HERE / "probe.js").as_uri(), "config": {"address": str(self._socket)}}
+        # A copy, because DSH would serve the browser half of whichever package the file lies in.
+        script = Path(shutil.copy(_HERE / "probe.js", self._folder / "probe.mjs"))
+        row = {"id": "probe", "name": script.as_uri(), "config": {"address": str(self._socket)}}
         probe.write_text(json.dumps([{"insert": [row]}]))
         web = profile == "web"
         command = [*dsh_command(), "--profile", profile]
