@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util'
 import { within } from './child.js'
 
 const PATH = '/api/session-messaging/page'
-/** A restart that is over by then is not worth a warning. */
+/** A restart that is over by then is not worth a warning. DSH's own `@` menu is never kept waiting for one. */
 const RESTART_MS = 3_000
 
 /** @param {any} ctx @param {import('./child.js').Child} child */
@@ -34,7 +34,7 @@ export function page(ctx, child) {
 
   async function answer({ request, params }) {
     if (request === 'rows') return { rows: entries().map(({ options: { id, name } }) => ({ id, name })).filter(({ name }) => name.split('/')[0] === bundle) }
-    if (!child.up) await within(child.call('page', { request: 'health', params: {} }).catch(() => {}), RESTART_MS)
+    if (!child.up && request !== 'mentions') await within(child.call('page', { request: 'health', params: {} }).catch(() => {}), RESTART_MS)
     if (!child.up) return { down: child.cause }
     return Object.hasOwn(requests, request) ? requests[request](params) : child.call('page', { request, params })
   }

@@ -33,7 +33,7 @@ window.__ModuleLoader__.load({
 /* Sidebar */
 .sm-opener { position: relative; display: grid; place-items: center; width: 28px; height: 28px; border-radius: var(--dsw-radius-sm); color: var(--dsw-alias-label-secondary) }
 .sm-badge { position: absolute; top: -1px; right: -2px; box-sizing: border-box; min-width: 14px; padding: 0 3px; border-radius: 7px; corner-shape: round; background: var(--dsw-alias-state-warn-primary); color: var(--dsw-alias-label-primary-foreground); font-size: 10px; font-weight: 600; line-height: 14px; text-align: center }
-.sm-tab { padding-inline-end: 20px }
+.sm-tab { padding-inline-end: 30px }
 .sm-panel { box-sizing: border-box; height: 100%; padding: 8px 8px 24px; overflow-y: auto; outline: none; font: var(--dsw-font-xs-13); color: var(--dsw-alias-label-primary) }
 .sm-panel :is(h3, ul) { margin: 0; padding: 0; font: inherit; list-style: none }
 .sm-panel .sm-quiet { padding: 6px 8px 6px 26px }
