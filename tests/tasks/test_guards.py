@@ -55,6 +55,8 @@ def test_approval_of_a_protected_workspace_expires(form):
 def test_rights_that_widen_while_a_task_is_queued_hold_it(team):
     team.begin("One")
     later = team.give("Two")
+    team.report("blocked", "The next task must not pass as the one answer to this.")
+    until(lambda: team.rig.received(team.lead))
     team.rig.run(lambda: team.rig.app.update(team.worker, rights=Rights.FULL_ACCESS))
     team.report("done")
     assert team.state(later) == "awaiting-approval"
