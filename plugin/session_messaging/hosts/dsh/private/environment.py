@@ -45,7 +45,8 @@ class Environment:
         self.root, self.plugins_file = root, root.with_name(PLUGINS_FILE)
         self.bundle = Path(__file__).parents[5]
         self.project = tomllib.loads((self.bundle / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-        self._inputs = [self.project, PINS.read_bytes(), sys.implementation.cache_tag, sysconfig.get_platform()]
+        binaries = sysconfig.get_config_var("EXT_SUFFIX"), sysconfig.get_platform()
+        self._inputs = [self.project, PINS.read_bytes(), binaries]
         self._used: dict[str, sqlite3.Connection] = {}
         self._installer: subprocess.Popen[bytes] | None = None
 
