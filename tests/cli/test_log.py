@@ -51,6 +51,12 @@ def test_it_filters_by_session_state_time_and_text(rig):
     assert re.fullmatch(r'[\d-]+ [\d:]+  "Lead" → "研究员"  read  \(m\w+ · message · steer\)\n    登录 Timeout\n', text)
 
 
+def test_an_output_encoding_without_chinese_loses_nothing(rig, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    with running("log", "--home", rig.home) as text, running("log", "--home", rig.home, "--json") as data:
+        assert b"\\u767b\\u5f55 Timeout" in text.stdout.buffer.read() and "登录 Timeout" in data.stdout.read()
+
+
 def test_a_long_history_comes_whole_and_in_order(rig):
     columns = ", ".join(name for _, name, *_ in rig.query("PRAGMA table_info(messages)")[2:-1])
     numbers = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 2500)"

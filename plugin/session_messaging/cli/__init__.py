@@ -1,5 +1,7 @@
 """The `session-messaging` command."""
 
+import io
+import sys
 from importlib import import_module
 
 import click
@@ -34,3 +36,5 @@ class _Commands(click.Group):
 @click.version_option(package_name="session-messaging")
 def main() -> None:
     """Let agent sessions find, message and open each other."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe's encoding on Windows may have no Chinese.
+        sys.stdout.reconfigure(errors="backslashreplace")

@@ -73,7 +73,8 @@ class History:
         states = {message["id"]: message["state"] for message in self._select(unsettled, "", end=end)}
         yield from self.messages(limit, end)
         while True:
-            if version == (version := self.store.one("PRAGMA data_version")):
+            seen, version = version, self.store.one("PRAGMA data_version")
+            if version == seen:
                 time.sleep(POLL_SECONDS)
                 continue
             after = end if self._id_at(end) == last else self.end(at)  # After a purge, numbers are used again.

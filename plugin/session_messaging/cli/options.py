@@ -48,7 +48,7 @@ def moment(given: str) -> float:
 
 
 def print_json(value: object) -> None:
-    click.echo(plain(json.dumps(value, ensure_ascii=False)))
+    click.echo(plain(json.dumps(value, ensure_ascii=False)).encode())  # UTF-8 on every system.
 
 
 @contextmanager
