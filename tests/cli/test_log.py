@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from session_messaging.cli.text import block, code
+from session_messaging.runtime.rows import installed
 from session_messaging.testing import until
 from tests.cli.support import bodies, cli, logged, running
 
@@ -73,9 +74,16 @@ def test_bad_input_says_what_to_do(rig, tmp_path):
     assert "--follow is for" in cli("log", "--home", rig.home, "--follow", "--markdown", status=2).output
     assert "no message store" in cli("log", "--home", tmp_path / "none", status=1).output
     assert not (tmp_path / "none").exists()
-    sql(rig, "UPDATE versions SET version = 99 WHERE owner = 'session-messaging-tasks'")
-    for command in (["log"], ["purge", "--yes"]):
-        assert "written by a newer release" in cli(*command, "--home", rig.home, status=1).output
+
+
+def test_a_store_from_a_newer_release_of_any_row_or_host_is_refused(rig):
+    rig.quit()
+    for owner in (*(row for row in installed() if row.startswith("session-messaging")), "dsh", "embedded"):
+        sql(rig, "REPLACE INTO versions VALUES (?, 99)", owner)
+        for command in (["log"], ["purge", "--yes"]):
+            assert "written by a newer release" in cli(*command, "--home", rig.home, status=1).output
+        sql(rig, "DELETE FROM versions WHERE owner = ?", owner)
+    assert len(bodies(rig)) == 3
 
 
 def test_the_task_board_is_shown_and_exported(rig):

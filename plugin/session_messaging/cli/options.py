@@ -18,11 +18,17 @@ from session_messaging.store import FOLDER, Store
 from session_messaging.store.database import FILE
 
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
-#: The rows whose tables a command reads or deletes from, and the modules that hold their `STEPS`.
+#: Who has tables in the store, and the module that holds its `STEPS`.
 _TABLES = {
-    MAIN_ROW: "session_messaging.messaging.tables",
-    f"{MAIN_ROW}-tasks": "session_messaging.features.tasks.records",
-    f"{MAIN_ROW}-coordination": "session_messaging.features.coordination.tables",
+    MAIN_ROW: "messaging.tables",
+    f"{MAIN_ROW}-handoff": "features.handoff.tables",
+    f"{MAIN_ROW}-team": "features.team.cards",
+    f"{MAIN_ROW}-tasks": "features.tasks.records",
+    f"{MAIN_ROW}-coordination": "features.coordination.tables",
+    f"{MAIN_ROW}-nats": "remote.nats.tables",
+    f"{MAIN_ROW}-hapi": "remote.hapi.records",
+    "dsh": "hosts.dsh.inbox",
+    "embedded": "hosts.embedded.history",
 }
 
 home_option = click.option(
@@ -67,6 +73,6 @@ def existing_store(home: Path) -> Iterator[Store]:
 
 def check_versions(path: Path, versions: Iterable[tuple[str, int]]) -> None:
     for owner, version in versions:
-        if owner in _TABLES and version > len(import_module(_TABLES[owner]).STEPS):
+        if owner in _TABLES and version > len(import_module(f"session_messaging.{_TABLES[owner]}").STEPS):
             cure = "Upgrade session-messaging."
             raise StoreError("store_newer", f"The message store {path} was written by a newer release. {cure}")
