@@ -1,6 +1,7 @@
 """The bridge's Python child."""
 
 import json
+import shutil
 from pathlib import Path
 
 from session_messaging import Refusal, patch_path
@@ -8,9 +9,9 @@ from session_messaging.testing import Call, until
 from tests.support import gone, python_children, refused
 
 
-def answered(rig, session):
+def answered(rig, session, tool="session_list"):
     try:
-        return rig.call(session, "session_list")
+        return rig.call(session, tool)
     except Refusal:
         return None
 
@@ -69,3 +70,21 @@ def test_when_python_cannot_start_dsh_carries_on_and_tools_give_the_cause(start_
     python.write_text(f'#!/bin/sh\nexec "{real}" "$@"\n')
     python.chmod(0o700)
     assert until(lambda: answered(rig, session), 60)
+
+
+def test_switching_a_row_loads_edited_code(start_dsh, tmp_path, monkeypatch):
+    site = shutil.copytree(Path(__file__).parents[1] / "third_party", tmp_path / "site")
+    monkeypatch.setenv("PYTHONPATH", str(site), prepend=":")
+    row = {"id": "word-filter", "name": "dsh-session-messaging-py/plugin", "config": {"bannedWords": ["a", "b"]}}
+    rig = start_dsh(installed=True)
+    session = rig.session("A")
+
+    def switch_on_and_ask():
+        rig.patch.write_text(json.dumps([{"insert": [row]}]))
+        return until(lambda: answered(rig, session, "banned_words")).text
+
+    assert switch_on_and_ask() == "a, b"
+    module = site / "word_filter.py"
+    module.write_text(module.read_text().replace('", ".join', '" and ".join'))
+    rig.configure({})
+    assert switch_on_and_ask() == "a and b"

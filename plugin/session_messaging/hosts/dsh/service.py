@@ -2,6 +2,8 @@
 
 import asyncio
 import json
+import sys
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -26,7 +28,7 @@ class Service:
         self._host = host = DshHost(wire, home)
         self._runtime = host.runtime
         self._rows: Sequence[Json] = ()
-        self._applied_at = 0.0
+        self._started_at, self._applied_at = time.time(), 0.0
         self._reloader: Reloader | None = None
         self.methods: dict[str, Callable[..., Any]] = {
             "configure": self.configure,
@@ -50,6 +52,8 @@ class Service:
 
     async def configure(self, profile: Json, rows: Sequence[Json]) -> None:
         """DSH has mounted `rows`, and no others."""
+        if self._rows and _code_edited_since(self._started_at):
+            sys.exit()  # The bridge starts a new child, which imports the code as it is now.
         self._host.profile, self._rows = Profile(**profile), rows
         self._reloader = self._reloader or Reloader(self._host.profile.patch_files, self._apply)
         await self._apply()
@@ -141,3 +145,8 @@ class Service:
 
     def _denied(self, facts: Json) -> list[str]:
         return sorted(self._runtime.agent_created(Session(facts["id"], self._host.name, **fields_of(facts))))
+
+
+def _code_edited_since(moment: float) -> bool:
+    files = [Path(file) for module in list(sys.modules.values()) if (file := getattr(module, "__file__", None))]
+    return any(file.exists() and moment < file.stat().st_mtime <= time.time() for file in files)
