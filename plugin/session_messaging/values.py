@@ -17,6 +17,8 @@ State = Literal["held", "queued", "parked", "delivered", "read", "failed"]
 Outcome = Literal["steered", "started", "resumed", "queued", "parked", "held"]
 Ending = Literal["completed", "stopped", "failed", "interrupted"]
 
+ANSWERS_NOTHING = MessageId("")
+
 
 class Rights(IntEnum):
     """What a session may do without asking, narrowest first."""
@@ -93,7 +95,7 @@ class Draft:
     data: Json = Factory(dict)
     #: A chosen id makes posting idempotent. Without one, the same call within a minute is a repeat.
     id: MessageId | None = None
-    #: By default, the latest unanswered message from the recipient. Empty: it answers nothing.
+    #: By default, the latest unanswered message from the recipient. `ANSWERS_NOTHING` says none.
     answers: MessageId | None = None
     #: By default, one more than the sender's.
     hop: int | None = None

@@ -86,23 +86,7 @@ class Outbox:
             return first, True
         sender, recipient, now = draft.sender, draft.recipient, self._clock.now()
         answers, first_answer = self._answer(draft)
-        message = Message(
-            id=draft.id or new_id(),
-            kind=draft.kind,
-            sender=sender.id,
-            sender_title=sender.title,
-            sender_rights=sender.rights,
-            recipient=recipient.id,
-            delivery=draft.delivery,
-            hop=sender.hop + 1 if draft.hop is None else draft.hop,
-            created=now if draft.created is None else draft.created,
-            invited=draft.invited or first_answer,
-            watched=draft.watched,
-            answers=answers,
-            hint=draft.hint,
-            data=draft.data,
-            body=draft.body,
-        )
+        message = self._compose(draft, answers, first_answer)
         hold = self._hooks.admit_message(Admission(message, sender, recipient, first=True)) or hold
         if self._check_load(draft, now) and not hold:
             hold = BEHIND
@@ -113,6 +97,11 @@ class Outbox:
         self.insert(message, _digest(draft) if draft.metered or not draft.id else None)
         self._store.run("UPDATE sessions SET active_at = ?1 WHERE id = ?2 AND active_at < ?1", (now, recipient.id))
         return message, False
+
+    def judge(self, draft: Draft) -> Hold | None:
+        """What the policies would say to `draft`, without sending it. Raises `Refusal`."""
+        message = self._compose(draft, draft.answers, False)
+        return self._hooks.admit_message(Admission(message, draft.sender, draft.recipient, first=True))
 
     def insert(self, message: Message, digest: int | None = None) -> None:
         """Store a message without admission. That is for notices only."""
@@ -161,6 +150,26 @@ class Outbox:
         sql = "UPDATE messages SET attempts = attempts + 1 WHERE id = ? AND settled IS NULL RETURNING attempts"
         if any(attempts >= MAX_ATTEMPTS for (attempts,) in self._store.run(sql, (message,))):
             self.fail(message, "undeliverable", f"{MAX_ATTEMPTS} attempts to deliver it failed ({problem})")
+
+    def _compose(self, draft: Draft, answers: MessageId | None, first_answer: bool) -> Message:
+        sender = draft.sender
+        return Message(
+            id=draft.id or new_id(),
+            kind=draft.kind,
+            sender=sender.id,
+            sender_title=sender.title,
+            sender_rights=sender.rights,
+            recipient=draft.recipient.id,
+            delivery=draft.delivery,
+            hop=sender.hop + 1 if draft.hop is None else draft.hop,
+            created=self._clock.now() if draft.created is None else draft.created,
+            invited=draft.invited or first_answer,
+            watched=draft.watched,
+            answers=answers,
+            hint=draft.hint,
+            data=draft.data,
+            body=draft.body,
+        )
 
     def _change(self, key: MessageId, answerable: bool = False, /, **changes: Any) -> Message | None:
         message = self.get(key)

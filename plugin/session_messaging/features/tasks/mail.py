@@ -10,18 +10,16 @@ from session_messaging.features.tasks.wording import headline, shorten
 from session_messaging.messaging import Messaging
 from session_messaging.messaging.outbox import new_id
 from session_messaging.runtime import Context
-from session_messaging.values import Admission, Draft, Hold, Message, MessageId, Session, SessionId, quote
+from session_messaging.values import ANSWERS_NOTHING, Draft, Hold, Message, MessageId, Session, SessionId, quote
 
 _TASK_HINT = "It is a task for you: end it with session_report."
 _REPORT_HINT = "It reports on a task, and needs no reply."
 _BLOCKED_HINT = "It reports on a task: answer with session_send_message to that id, or use session_cancel."
-#: An empty `answers` keeps a task from passing the guards as the one answer to an earlier report.
-_NO_ANSWER = MessageId("")
 
 
 class Mail:
     def __init__(self, context: Context, config: Config, messaging: Messaging, ledger: Ledger) -> None:
-        self._store, self._hooks, self._config, self._ledger = context.store, context.hooks, config, ledger
+        self._store, self._config, self._ledger = context.store, config, ledger
         self._outbox, self._directory, self._notices = messaging.outbox, messaging.directory, messaging.notices
 
     def party(self, session: SessionId) -> Session:
@@ -30,7 +28,7 @@ class Mail:
 
     def judge_task(self, task: Task) -> Hold | None:
         """What the guards would say if `task` were sent now. Raises `Refusal`."""
-        return self._judge(self._task_draft(task, task.created))
+        return self._outbox.judge(self._task_draft(task, task.created))
 
     def send_task(self, task: Task, at: float, hold: Hold | None = None) -> Message:
         return self._outbox.post(self._task_draft(task, at), hold)[0]
@@ -51,7 +49,7 @@ class Mail:
     def check_size(self, task: Task) -> None:
         """Refuse a summary that is too long while its author can still shorten it."""
         try:
-            self._judge(self._report_draft(task, task.updated, task.summary))
+            self._outbox.judge(self._report_draft(task, task.updated, task.summary))
         except Refusal as refusal:
             if refusal.code == "too_large":
                 raise
@@ -64,7 +62,7 @@ class Mail:
         more = f' (All of it: session_board task_id="{task.id}")' if short != summary else ""
         sent = None
         try:
-            if hold := self._judge(whole):
+            if hold := self._outbox.judge(whole):
                 sent = self._outbox.post(whole, hold)[0]
             elif task.state == "done" and not config.completion_notify:
                 pass
@@ -119,9 +117,10 @@ class Mail:
             self._store.run(sql, (task.dispatcher, task.id, text))
 
     def _task_draft(self, task: Task, at: float) -> Draft:
+        """It answers nothing, or it could pass the guards as the one answer to an earlier report."""
         body = f"Task {task.id}: {task.title}\n\n{task.message}"
         draft = self._draft(task, at, task.dispatcher, task.assignee, body)
-        return evolve(draft, kind="task", delivery="queue", hint=_TASK_HINT, answers=_NO_ANSWER)
+        return evolve(draft, kind="task", delivery="queue", hint=_TASK_HINT, answers=ANSWERS_NOTHING)
 
     def _report_draft(self, task: Task, at: float, summary: str) -> Draft:
         if self._config.quiet_mode:
@@ -131,7 +130,7 @@ class Mail:
             body = f"{headline(task)}.\n\n{summary}\n\nTasks of yours still open: {still_open}."
         draft = self._draft(task, at, task.assignee, task.dispatcher, body)
         hint = _BLOCKED_HINT if task.state == "blocked" else _REPORT_HINT
-        return evolve(draft, kind="report", hint=hint, answers=task.relay or _NO_ANSWER, invited=True)
+        return evolve(draft, kind="report", hint=hint, answers=task.relay or ANSWERS_NOTHING, invited=True)
 
     def _draft(self, task: Task, at: float, sender: SessionId, recipient: SessionId, body: str) -> Draft:
         """Unmetered, because `maxTasksPerDay` bounds tasks, and each has only a few reports."""
@@ -146,15 +145,3 @@ class Mail:
             metered=False,
             watched=False,
         )
-
-    def _judge(self, draft: Draft) -> Hold | None:
-        """Ask the policies of the admission path, and send nothing."""
-        sender, recipient = draft.sender, draft.recipient
-        same = {
-            name: getattr(draft, name)
-            for name in ("id", "kind", "delivery", "hop", "created", "invited", "hint", "data", "body")
-        }
-        message = Message(
-            sender=sender.id, sender_title=sender.title, sender_rights=sender.rights, recipient=recipient.id, **same
-        )
-        return self._hooks.admit_message(Admission(message, sender, recipient, first=True))

@@ -9,10 +9,7 @@ from session_messaging.features.team.cards import Cards
 from session_messaging.features.team.names import group_of
 from session_messaging.messaging import Messaging
 from session_messaging.messaging.hints import Hint
-from session_messaging.values import Delivery, Draft, Json, MessageId, Result, Session, SessionId, quote
-
-#: An announcement is no answer to what a member last sent, such as a question that it is waiting on.
-_ANSWERS_NOTHING = MessageId("")
+from session_messaging.values import ANSWERS_NOTHING, Delivery, Draft, Json, Result, Session, SessionId, quote
 
 
 class Broadcast:
@@ -34,7 +31,8 @@ class Broadcast:
                 f"That is more than {self._max_fanout} sessions (maxFanout), so nothing was sent."
                 " Name only those who need it.",
             )
-        draft = partial(Draft, caller, kind="broadcast", hint=Hint.BROADCAST, answers=_ANSWERS_NOTHING)
+        # An announcement is no answer to what a member last sent, such as a question that it is waiting on.
+        draft = partial(Draft, caller, kind="broadcast", hint=Hint.BROADCAST, answers=ANSWERS_NOTHING)
         sends = [self._send(address, draft(session, body, delivery)) for address, session in recipients.values()]
         outcomes = [*await asyncio.gather(*sends), *outcomes]
         lines = "\n".join(outcome.text for outcome in outcomes)

@@ -19,7 +19,7 @@ from session_messaging.remote.nats.channels import Channels
 from session_messaging.remote.nats.departures import Departures
 from session_messaging.remote.nats.roster import Roster
 from session_messaging.runtime import Context
-from session_messaging.values import Draft, Message, MessageId, Rights, Session, TurnEnd
+from session_messaging.values import ANSWERS_NOTHING, Draft, Message, MessageId, Rights, Session, TurnEnd
 
 #: For each machine: mail that waits for `maxMessagesPerMinute` or `maxUnread`.
 MAX_WAITING = 1000
@@ -127,7 +127,7 @@ class Arrivals:
             id=key,
             answers=asked.id
             if asked and (asked.sender, asked.recipient) == (recipient.id, sender.id)
-            else MessageId(""),
+            else ANSWERS_NOTHING,
             hop=max(mail.hop, 1),
             # Rates and hops go by our clock. Theirs is believed only where that makes the message wake no one.
             created=mail.created if now - mail.created > DAY else now,
