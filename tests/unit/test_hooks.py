@@ -153,3 +153,25 @@ async def test_a_send_during_a_reload_still_meets_every_policy(tmp_path):
 
         with refused("never"):
             await sending
+
+
+async def test_a_task_may_write_as_a_reload_ends_it(tmp_path):
+    written = []
+
+    class Lease:
+        def __init__(self, context, config):
+            context.spawn(self.hold(context.store))
+
+        async def hold(self, store):
+            try:
+                await asyncio.Event().wait()
+            finally:
+                await store.write(written.append, "released")
+
+    rows = []
+    async with Embedded(quiet, tmp_path, patches=[rows], plugins=[mounting(Lease)]) as app:
+        await app.idle()
+        rows.append({"id": "session-messaging", "config": {"maxHops": 3}})
+        await app.reload()
+
+        assert written == ["released"]

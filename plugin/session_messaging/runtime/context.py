@@ -3,7 +3,7 @@
 import asyncio
 import inspect
 import logging
-from collections.abc import Callable, Collection, Coroutine, Sequence
+from collections.abc import Awaitable, Callable, Collection, Coroutine, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from session_messaging.store import migrate
@@ -64,15 +64,15 @@ class Context:
             self.watched_tools = frozenset(names)
             self._runtime.watched_tools_changed()
 
-    def halt(self) -> None:
-        if not self._closed:
-            self._closed = True
-            for task in self._tasks:
-                task.cancel()
+    def halt(self) -> Awaitable[object]:
+        """Cancel the plugin's tasks now. The result waits for them to end."""
+        self._closed = True
+        for task in self._tasks:
+            task.cancel()
+        return asyncio.gather(*self._tasks, return_exceptions=True)
 
     async def close(self) -> None:
-        self.halt()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await self.halt()
         while self._undo:
             try:
                 if inspect.isawaitable(result := self._undo.pop()()):

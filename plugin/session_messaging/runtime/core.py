@@ -90,6 +90,7 @@ class Runtime:
             rows = self._load(layers)
             if rows != self.rows or not self.steady.is_set():
                 self.steady.clear()
+                await self._halt_all()
                 # No write may happen while a policy or an observer is missing.
                 with self.store.reserved() if self._opened else nullcontext():
                     await self._unmount_all()
@@ -189,9 +190,12 @@ class Runtime:
             return evolve(row, fault=error if isinstance(error, Refusal) else unexpected)
         return row
 
+    async def _halt_all(self) -> None:
+        """End every task while all hooks are still in place, and while a task's clean-up can still write."""
+        await asyncio.gather(*[mount.context.halt() for mount in self._mounts.values()])
+
     async def _unmount_all(self) -> None:
-        for mount in self._mounts.values():
-            mount.context.halt()
+        await self._halt_all()
         while self._mounts:
             await self._mounts.pop(next(reversed(self._mounts))).context.close()
         self.watched_tools_changed()
