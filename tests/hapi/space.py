@@ -103,7 +103,7 @@ class Agent:
         self.id, self.pushed, self._space = key, [], space
         auth = {"clientType": "session-scoped", "sessionId": key}
         self._socket = space.connect(auth, {"update": self._update})
-        self.tell("session-alive", time=int(time.time() * 1000), thinking=False, permissionMode=mode)
+        self.beat(permissionMode=mode)
 
     @property
     def texts(self):
@@ -111,6 +111,9 @@ class Agent:
 
     def tell(self, event, **facts):
         self._space.emit(self._socket, event, {"sid": self.id, **facts})
+
+    def beat(self, **facts):
+        self.tell("session-alive", time=int(time.time() * 1000), **facts)
 
     def say(self, text):
         content = {"type": "codex", "data": {"type": "message", "message": text}}

@@ -3,6 +3,8 @@
 import re
 import time
 
+import pytest
+
 from session_messaging import Rights
 from session_messaging.remote.hapi import publisher
 from session_messaging.testing import Call, until
@@ -81,6 +83,7 @@ def test_the_far_home_is_told_of_a_refusal_and_of_wider_rights(start_embedded, s
     [notice] = until(lambda: near.received(a))
     assert "will never be read" in notice
     assert "maxMessageBytes is 512" in notice
+    assert near.query("SELECT hop FROM messages WHERE recipient = ?", a) == [(2,)]
 
 
 def test_only_what_the_settings_allow_is_published(start_embedded, space):
@@ -90,6 +93,8 @@ def test_only_what_the_settings_allow_is_published(start_embedded, space):
     allowed = {"session-messaging": {"allowCwds": [str(rig.workspace("open"))]}}
     rig.configure(allowed | space.row(publish=True, trust=True))
     key = space.published("shared")
+    space.write(key, "hi")
+    until(lambda: rig.received(shared) == ["hi"])
     rig.rename(shared, "改名")
     assert space.published("改名") == key
 
@@ -212,10 +217,11 @@ def test_a_loop_between_homes_stops(start_embedded, space, tmp_path):
     assert (far.received(b), near.received(a)) == (["go", "go!!", "go!!!!"], ["go!", "go!!!"])
 
 
-def test_a_ring_through_an_agent_that_counts_no_hops_stops(start_embedded, space):
+@pytest.mark.parametrize("person", ["writes", "allows"])
+def test_a_ring_through_an_agent_that_counts_no_hops_stops(start_embedded, space, person):
     """The hub's agent pings b, b tells a, and a pings the agent: b itself never writes to the hub."""
     agent = space.agent("agent")
-    rig = start_embedded({"session-messaging": {"maxHops": 7}, **space.row(publish=True, trust=True)})
+    rig = start_embedded({"session-messaging": {"maxHops": 6}, **space.row(publish=True, trust=True)})
     a, b = rig.session("a"), rig.session("b")
     rig.model.scripts[b] = lambda step: step.relays and Call("session_send_message", session_id=a, message=step.text)
     rig.model.scripts[a] = lambda step: step.relays and Call("ping_peer", sessionIdPrefix=agent.id, message=step.text)
@@ -225,10 +231,14 @@ def test_a_ring_through_an_agent_that_counts_no_hops_stops(start_embedded, space
         agent.consume(lap)
         rig.idle()
     space.write(key, "lap 3")
-    assert [why for _, why in until(lambda: held(rig))] == ["hops"]
+    [(message, why)] = until(lambda: held(rig))
+    assert why == "hops"
 
-    rig.prompt(b, "a person starts the count afresh")
+    rig.model.scripts.clear()
+    if person == "writes":
+        rig.prompt(b, "carry on")
+    else:
+        rig.decide(b, message, allow=True)
     rig.idle()
     space.write(key, "afterwards")
-    until(lambda: "afterwards" in rig.received(b))
-    assert rig.query("SELECT hop FROM messages WHERE body = 'afterwards'") == [(1,)]
+    assert until(lambda: rig.query("SELECT hop FROM messages WHERE body = 'afterwards'")) == [(1,)]

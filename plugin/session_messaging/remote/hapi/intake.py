@@ -15,7 +15,7 @@ from session_messaging.remote.hapi.line import Line
 from session_messaging.remote.hapi.records import NOBODY, Records
 from session_messaging.remote.hapi.wire import Peer, Post, agent_says, stamp_of, unframed
 from session_messaging.runtime import Context
-from session_messaging.values import Draft, MessageId, Rights, Session, SessionId
+from session_messaging.values import Draft, MessageId, Rights, SessionId
 
 _PAGE = 50
 _FULL_SECONDS = 1.0
@@ -86,6 +86,7 @@ class Intake:
         except Unreadable:
             if limit > 1:
                 return await self._page(after, 1)
+        # A stand-in with no text takes the cursor past a row that cannot be read.
         return [Post("", after + 1, self._cursor()[1], "person", None, "", pending=False)]
 
     async def _take(self, post: Post) -> None:
@@ -131,7 +132,8 @@ class Intake:
                 raise
             if draft and draft.watched:
                 news = f"Your message to {draft.recipient.label} will never be read. {refusal.text}"
-                self._parts.messaging.notices.notify(f"{draft.id}.failed", draft.sender.id, news, about=draft.recipient)
+                notify, hop = self._parts.messaging.notices.notify, (draft.hop or 0) + 1
+                notify(f"{draft.id}.failed", draft.sender.id, news, about=draft.recipient, hop=hop)
             return f"Not delivered: {refusal}"
         return f"Held until a person allows it: {message.reason}." if message.state == "held" and not repeat else ""
 
@@ -141,7 +143,7 @@ class Intake:
             raise Refusal("not_found", "That session no longer exists.")
         if post.text is None:
             raise Refusal("unreadable", "The message has no text, or is far too large. Send plain text.")
-        sender: Session = parts.records.note(peer) if peer else parts.records.nobody()
+        sender = parts.records.note(peer) if peer else parts.records.nobody()
         body = unframed(post.text) if peer else None
         return Draft(
             evolve(sender, rights=Rights.FULL_ACCESS if parts.trust else Rights.READ_ONLY),

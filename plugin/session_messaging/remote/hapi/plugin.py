@@ -35,8 +35,8 @@ class Hapi:
         if access := _usable_hub(self._config):
             from session_messaging.remote.hapi.remote import HubPeers
 
-            self._peers = peers = HubPeers(self._context, self._messaging, access)
-            await peers.start(self._config)
+            self._peers = peers = HubPeers(self._context, self._messaging, access, self._config)
+            await peers.start()
 
     @staticmethod
     async def diagnose(config: Settings) -> list[Finding]:

@@ -9,7 +9,7 @@ from session_messaging.errors import Refusal, StoreError
 from session_messaging.hookspecs import hookimpl
 from session_messaging.remote.hapi.intake import Intake, Parts
 from session_messaging.remote.hapi.records import PLACE
-from session_messaging.remote.hapi.wire import MAX_NAME, permission_mode
+from session_messaging.remote.hapi.wire import permission_mode
 from session_messaging.values import Session, SessionId
 
 #: Each takes a socket, because the hub pushes only one session's messages on each.
@@ -18,6 +18,8 @@ MAX_PUBLISHED = 50
 _BEAT_SECONDS = 10.0
 _REST_SECONDS = 0.25
 _LEAVING_AT_ONCE = 4
+#: Within the hub's limit of 255 UTF-16 units, whatever the script.
+_MAX_NAME = 120
 _LEASE = "publisher"
 
 log = logging.getLogger(__name__)
@@ -73,7 +75,8 @@ class Publisher:
 
     async def _review(self) -> None:
         wanted = self._wanted()
-        ended = [self._staying.pop(key)[1] for key in self._staying.keys() - wanted.keys()]
+        over = [key for key, (_, task) in self._staying.items() if key not in wanted or task.done()]
+        ended = [self._staying.pop(key)[1] for key in over]
         ended += [self._leaving.pop(key) for key, task in list(self._leaving.items()) if key in wanted or task.done()]
         for task in ended:
             task.cancel()
@@ -134,9 +137,8 @@ class _Presence:
         async with self._line.connected():
             self._intake.missed()
             while True:
-                facts = {"thinking": self._session.status == "running"}
-                mode = permission_mode(self._session.rights)
-                await self._line.tell("session-alive", time=self._milliseconds(), permissionMode=mode, **facts)
+                busy, mode = self._session.status == "running", permission_mode(self._session.rights)
+                await self._line.tell("session-alive", time=self._milliseconds(), thinking=busy, permissionMode=mode)
                 await self._line.confirm()
                 if name != self._name():
                     await self._hub.rename(self._key, name := self._name())
@@ -154,8 +156,7 @@ class _Presence:
             self._delay = min(2 * self._delay, _BEAT_SECONDS)
 
     def _name(self) -> str:
-        """Within the hub's limit of 255 UTF-16 units, whatever the script."""
-        return " ".join(self._session.title.split())[: MAX_NAME // 2].strip() or self._session.id
+        return " ".join(self._session.title.split())[:_MAX_NAME].strip() or self._session.id
 
     def _milliseconds(self) -> int:
         return int(self._clock.now() * 1000)

@@ -22,15 +22,16 @@ _CANDIDATES = 5
 class HubPeers(LocalPeers):
     """A session that this home published is still reached as the local one that it is, under the local rules."""
 
-    def __init__(self, context: Context, messaging: Messaging, access: Access) -> None:
+    def __init__(self, context: Context, messaging: Messaging, access: Access, config: Config) -> None:
         super().__init__(context, messaging)
-        self._hub = Hub(access)
+        self._hub, self._config = Hub(access), config
         context.defer(self._hub.http.close)
         self._records = Records(context, messaging.directory, access.url)
 
-    async def start(self, config: Config) -> None:
+    async def start(self) -> None:
         """Nothing here waits for the network."""
-        context, shared = self._context, (self._context, self._messaging, self._hub, self._records)
+        context, config = self._context, self._config
+        shared = (context, self._messaging, self._hub, self._records)
         await context.migrate(STEPS)
         outgoing = Outgoing(*shared, publish=config.publish)
         context.register(self._records)
@@ -69,9 +70,10 @@ class HubPeers(LocalPeers):
                 raise
             recipient = known  # Its mail can wait for the hub.
         result = await self._send(caller, recipient, message)
-        if (successor := self._records.current(key)) != key:
-            return Result(f"{result.text} Its id is now {successor}.", result.value | {"sessionId": successor})
-        return result
+        current = self._records.current(key)
+        moved = f" Its id is now {current}." * (current != key)
+        one_way = " It cannot ping back: read any answer later with inspect_peer." * (not self._config.publish)
+        return Result(result.text + moved + one_way, result.value | {"sessionId": current})
 
     def _check_reach(self, caller: Session) -> None:
         if not self._messaging.reach.allows(caller.place, PLACE):

@@ -9,7 +9,7 @@ from session_messaging.values import Delivery, Entry, Json, Message, Rights, Sta
 
 #: Only these pass for a hub session's id, so that one can never shadow a local title or alias.
 HUB_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
-MAX_NAME = 200
+_MAX_NAME = 200
 #: HAPI's permission modes that act without asking. Any other agent ranks as able to write in its workspace.
 _RIGHTS = {
     **dict.fromkeys(("yolo", "bypassPermissions", "always-proceed"), Rights.FULL_ACCESS),
@@ -97,7 +97,7 @@ def peer_of(session: Any) -> Peer | None:
     modes = (text(session, "permissionMode"), text(about, "preferredPermissionMode"))
     return Peer(
         id=key,
-        name=" ".join(next(name for name in names if name.strip()).split())[:MAX_NAME],
+        name=" ".join(next(name for name in names if name.strip()).split())[:_MAX_NAME],
         path=path,
         flavor=flavor,
         status="stored" if not active else "running" if dig(session, "thinking") is True else "idle",
