@@ -3,8 +3,10 @@
 import asyncio
 import json
 import logging
+import random
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -162,6 +164,17 @@ def test_switching_off_leaves_no_task_or_connection(start_embedded, space, cable
     cable.stalled = True
     rig.configure({})
     until(lambda: len(rig.look(asyncio.all_tasks)) <= before and not cable.connections)
+
+
+def test_a_reload_ends_whatever_the_connections_are_doing(start_embedded, space):
+    rig, chance = start_embedded({}), random.Random(1)
+    for number in range(8):
+        rig.session(str(number))
+    for number in range(60):
+        bound = {"session-messaging": {"crossWorkspace": number % 3 != 1}}
+        rig.configure(bound | space.row(publish=True, trust=number % 2 == 0))
+        time.sleep(chance.random() / 20)
+    until(lambda: len(space.active()) == 8)
 
 
 async def test_doctor(space, cable, monkeypatch):

@@ -51,6 +51,7 @@ class Line:
                     socketio_path=f"{urlsplit(url).path}/socket.io",
                     wait_timeout=TIMEOUT_SECONDS,
                 )
+            _heed_cancellation()
             self._socket = socket
             yield
         except _FAULTS as error:
@@ -68,6 +69,7 @@ class Line:
     async def confirm(self) -> None:
         """Wait until the hub has heard all that it was told. This is how a dead connection is noticed."""
         await self._socket.call("ping", namespace=_NAMESPACE, timeout=TIMEOUT_SECONDS)
+        _heed_cancellation()
 
     def _update(self, update: object = None, *_: object) -> None:
         if dig(update, "body", "t") == "new-message" and (seq := whole(update, "body", "message", "seq")):
@@ -83,3 +85,10 @@ async def _hang_up(socket: Any) -> None:
     finally:
         for task in filter(None, (socket.eio.read_loop_task, socket.eio.write_loop_task)):
             task.cancel()
+    _heed_cancellation()
+
+
+def _heed_cancellation() -> None:
+    """The socket library can swallow one, and switching the row off would then wait for ever."""
+    if (task := asyncio.current_task()) and task.cancelling():
+        raise asyncio.CancelledError

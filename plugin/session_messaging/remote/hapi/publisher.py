@@ -37,7 +37,6 @@ class Publisher:
     async def run(self) -> None:
         await self._context.mounted()
         await self._parts.messaging.ready()
-        self._context.defer(self._context.peers.ring)  # For the process that takes over.
         while True:
             if not self._parts.records.leased_to_another(_LEASE):
                 try:

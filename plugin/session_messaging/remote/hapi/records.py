@@ -1,10 +1,10 @@
 """What the store keeps about the hub. Methods that change something run inside `Store.write`."""
 
 from collections.abc import AsyncIterator, Iterable
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from urllib.parse import urlsplit
 
-from session_messaging.errors import Refusal, StoreError
+from session_messaging.errors import Refusal
 from session_messaging.hookspecs import hookimpl
 from session_messaging.messaging import Directory
 from session_messaging.messaging.framing import DAY
@@ -89,8 +89,9 @@ class Records:
             await store.write(store.run, "INSERT OR IGNORE INTO hapi_leases VALUES (?, ?)", mine)
             yield not self.leased_to_another(name)
         finally:
-            with suppress(StoreError):  # It must not mask a cancellation. This process's next use frees the lease.
-                await store.write(store.run, "DELETE FROM hapi_leases WHERE name = ? AND owner = ?", mine)
+            # Not awaited, so that it cannot hold up a cancellation. If it fails, this process's next use frees it.
+            release = store.write(store.run, "DELETE FROM hapi_leases WHERE name = ? AND owner = ?", mine)
+            release.add_done_callback(lambda done: done.cancelled() or done.exception())
 
     @hookimpl
     def message_changed(self, message: Message) -> None:
