@@ -1,8 +1,9 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
+export PATH := $(CURDIR)/.tools/node_modules/.bin:$(PATH):/usr/sbin
 
-.PHONY: demo test lint bench chaos manifest
+.PHONY: demo test lint bench chaos manifest tools
 
 demo: $(VENV)/.ready
 	$(BIN)/session-messaging demo
@@ -24,6 +25,10 @@ chaos: $(VENV)/.ready
 
 manifest: $(VENV)/.ready
 	$(BIN)/python -m session_messaging.hosts.dsh.manifest
+
+# The npm packages that some tests drive: the HAPI hub, and the package manager that DSH installs plugins with.
+tools:
+	npm install --silent --prefix .tools --no-package-lock @twsxtd/hapi@0.30.7 pnpm@12
 
 $(VENV)/.ready: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

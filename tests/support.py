@@ -1,5 +1,6 @@
 """Helpers that many tests share."""
 
+import shutil
 from contextlib import contextmanager, suppress
 
 import psutil
@@ -16,6 +17,12 @@ def refused(code, *phrases):
     assert caught.value.code == code, caught.value
     for phrase in phrases:
         assert phrase in caught.value.text
+
+
+def need(*programs):
+    """Skip unless these are installed. Python's packages cannot bring them; `.ci/run` does."""
+    if absent := [program for program in programs if not shutil.which(program)]:
+        pytest.skip(f"not installed: {', '.join(absent)} (see .ci/run)")
 
 
 def main(**config):

@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.dsh_page import DshPage
+from tests.support import need
 
 PATIENCE_MS = 45_000
 expect.set_options(timeout=PATIENCE_MS)
@@ -17,10 +18,10 @@ expect.set_options(timeout=PATIENCE_MS)
 @pytest.fixture(scope="module")
 def browser():
     """One for each module: while Playwright runs, its event loop keeps async tests from starting theirs."""
-    chromium = shutil.which("chromium") or pytest.fail("These tests need Debian's chromium on PATH.")
+    need("chromium")
     with sync_playwright() as playwright:
         flags = ["--disable-background-networking", "--disable-component-update", "--no-proxy-server"]
-        yield playwright.chromium.launch(executable_path=chromium, args=flags)
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
 
 
 @pytest.fixture

@@ -3,10 +3,12 @@ from attrs import frozen
 
 from session_messaging.testing import EmbeddedRig, Rig
 from tests.nats.network import NatsServer, Stranger, connected, online
+from tests.support import need
 
 
 @pytest.fixture
 def server(tmp_path):
+    need("nats-server")
     with NatsServer(tmp_path / "server") as running:
         yield running
 

@@ -18,7 +18,7 @@ class NatsServer:
     """It keeps its port and its data when it is started again."""
 
     def __init__(self, folder: Path, settings: str = "", *, jetstream: bool = True) -> None:
-        self._program = shutil.which("nats-server", path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
+        self._program = shutil.which("nats-server")
         assert self._program, "nats-server is not installed. On Debian: apt-get install nats-server"
         folder.mkdir(parents=True, exist_ok=True)
         self._folder, self.port = folder, -1
