@@ -8,9 +8,10 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from bench.figures import Figure, median_ms
+from chaos.nats_server import NatsServer, connected, online
 from session_messaging.testing import Call, DshRig, EmbeddedRig, Model, Rig, Step, until
 from session_messaging.testing.rig import Rows
-from tests.nats.network import NatsServer, Stranger, connected, listed, online
+from tests.nats.network import Stranger, listed
 
 _MESSAGES = 25
 _CALLS = 100

@@ -40,8 +40,10 @@ def commands(rig, session):
     def run(arguments, _run):
         subprocess.run([COMMAND, *arguments, "--home", rig.home], check=True, stdout=subprocess.DEVNULL)
 
-    lines = [["log"], ["log", "--session", session], ["report"], ["doctor"], ["purge", "--days", "29", "--yes"]]
-    return {f"CLI: {' '.join(line[:2]).removesuffix(' --days')}": median_ms(partial(run, line), 3) for line in lines}
+    lines = [["log"], ["log", "--session", session], ["report"], ["doctor"], ["purge", "--older-than", "29d", "--yes"]]
+    return {
+        f"CLI: {' '.join(line[:2]).removesuffix(' --older-than')}": median_ms(partial(run, line), 3) for line in lines
+    }
 
 
 def at_size(host, sessions, messages):

@@ -6,13 +6,13 @@ import click
 from rich.console import Console
 from rich.table import Table
 
-from chaos import hapi, local, remote
+from chaos import hapi, local, nats
 
 #: Each with its messages and faults.
 RUNS = {
     "local": (local.run, 2000, 100),
     "bare": (partial(local.run, bare=True), 2000, 100),
-    "nats": (remote.run, 1000, 30),
+    "nats": (nats.run, 1000, 30),
     "hapi": (hapi.run, 200, 10),
 }
 

@@ -7,7 +7,7 @@ from collections import defaultdict
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from chaos.hapi_cable import Cable
+from chaos.cable import Cable
 from chaos.hapi_hub import RealHub
 from chaos.tally import Tally, tally
 from session_messaging import Refusal

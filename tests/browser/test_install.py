@@ -11,10 +11,11 @@ from playwright.sync_api import expect
 from session_messaging.testing import until
 from tests.cli.support import running
 from tests.install.support import BUILD_SECONDS, PYTHON, UV, commit, copy_of_tree, delivers, machine, offline, parts
-from tests.support import gone
+from tests.support import gone, need
 
 
 def test_pasting_a_git_url_into_a_fresh_home_ends_in_a_delivered_message(tmp_path, start_dsh, open_page):
+    need("pnpm")
     home, url = tmp_path / "home", commit(copy_of_tree(tmp_path / "source"))
     offline(home, True)
     (root := home / "session-messaging" / "python").mkdir(parents=True)

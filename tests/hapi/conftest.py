@@ -2,9 +2,10 @@ import secrets
 
 import pytest
 
-from chaos.hapi_cable import Cable
+from chaos.cable import Cable
 from chaos.hapi_hub import RealHub
 from tests.hapi.space import Space
+from tests.support import need
 
 VARIABLES = ("HAPI_API_URL", "CLI_API_TOKEN", "HAPI_EXTRA_HEADERS_JSON", "HAPI_SESSION_ID", "HAPI_DISABLE_PEER_TOOLS")
 
@@ -17,6 +18,7 @@ def no_inherited_hub(monkeypatch):
 
 @pytest.fixture(scope="session")
 def hub(tmp_path_factory):
+    need("hapi")
     with RealHub(tmp_path_factory.mktemp("hub")) as running:
         yield running
 

@@ -139,7 +139,7 @@ async def test_what_is_not_a_hubs_answer_settles_nothing(status, body):
 
 def test_a_hub_that_hangs_holds_up_no_local_message(start, space, cable):
     """Start-up and the local exchange both end while the hub has yet to answer anything."""
-    cable.stalled = True
+    cable.stall()
     rig = start(space.row(apiUrl=cable.url, publish=True))
     a, b = rig.session("a"), rig.session("b")
     with ThreadPoolExecutor() as pool:
@@ -148,7 +148,6 @@ def test_a_hub_that_hangs_holds_up_no_local_message(start, space, cable):
         assert rig.send(a, b, "local")["outcome"] == "started"
         until(lambda: rig.received(b) == ["local"])
         assert not listing.done()
-        cable.stalled = False
         cable.cut()
         with refused("unavailable"):
             listing.result()
@@ -161,7 +160,7 @@ def test_switching_off_leaves_no_task_or_connection(start_embedded, space, cable
     before = len(rig.look(asyncio.all_tasks))
     rig.configure(space.row(apiUrl=cable.url, publish=True))
     space.published("a")
-    cable.stalled = True
+    cable.stall()
     rig.configure({})
     until(lambda: len(rig.look(asyncio.all_tasks)) <= before and not cable.connections)
 

@@ -11,6 +11,7 @@ from uv import find_uv_bin
 from session_messaging.errors import Refusal
 from session_messaging.testing import Rig, until
 from session_messaging.testing.dsh_process import dsh_command
+from tests.support import need
 
 ROOT = Path(__file__).parents[2]
 #: Outside this virtual environment, so it has none of our packages.
@@ -21,6 +22,7 @@ BUILD_SECONDS = 200
 
 
 def run(*command: str | Path, cwd: Path | None = None, **env: str) -> str:
+    need(*{"git", "npm"} & {command[0]})
     env = {**os.environ, "PYTHONPATH": "", **env}
     done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, encoding="utf-8")
     assert done.returncode == 0, done.stdout + done.stderr
@@ -66,6 +68,7 @@ def offline(home: Path, now: bool) -> None:
 
 
 def dsh_plugin(home: Path, *arguments: str | Path) -> str:
+    need("pnpm")
     return run(*dsh_command(), "plugin", "--profile", "web", *arguments, DSH_HOME=str(home), DSH_TELEMETRY_DISABLED="1")
 
 

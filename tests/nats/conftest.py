@@ -1,8 +1,9 @@
 import pytest
 from attrs import frozen
 
+from chaos.nats_server import NatsServer, connected, online
 from session_messaging.testing import EmbeddedRig, Rig
-from tests.nats.network import NatsServer, Stranger, connected, online
+from tests.nats.network import Stranger
 from tests.support import need
 
 

@@ -7,11 +7,12 @@ from pathlib import Path
 
 import pytest
 
+from chaos.nats_server import NatsServer, connected, online
 from session_messaging.remote.nats import Nats
 from session_messaging.runtime.config import make_config
 from session_messaging.testing import DshRig, until
 from tests.nats.keys import Identity, certificate, operator_mode
-from tests.nats.network import NatsServer, Stranger, connected, listed, mail, online
+from tests.nats.network import Stranger, listed, mail
 
 SECRET = "hunter2-s3cret"
 MANUAL = Path(__file__).parents[2] / "docs" / "machines.md"

@@ -1,10 +1,11 @@
 """The promise holds when the server, the network or either machine fails."""
 
+from chaos.nats_server import online, status_of
 from session_messaging.messaging.framing import DAY
 from session_messaging.remote.nats import presence
 from session_messaging.store import FOLDER
 from session_messaging.testing import DshRig, until
-from tests.nats.network import Cable, listed, mail, online, sessions_seen, status_of
+from tests.nats.network import listed, mail, sessions_seen
 
 
 def pass_time(rigs, check):
@@ -64,9 +65,9 @@ def test_two_machines_need_never_be_up_together(pair, stranger):
 
 
 def test_a_silent_partition_is_noticed_and_loses_nothing(pair, server):
-    with Cable(server) as cable:
+    with server.cable() as cable:
         east, west = pair({"servers": [cable.url]})
-        cable.silence()
+        cable.stall()
         east.send(west, "out")
         west.send(east, "in")
         east.rig.clock.advance(5)
@@ -77,7 +78,7 @@ def test_a_silent_partition_is_noticed_and_loses_nothing(pair, server):
 
 
 def test_the_next_server_is_tried(pair, server):
-    with Cable(server) as gone:
+    with server.cable() as gone:
         pass
     east, west = pair({"servers": [gone.url, server.url]})
     east.send(west, "by the second")

@@ -7,10 +7,10 @@ import sys
 
 import pytest
 
+from chaos.nats_server import connected
 from session_messaging.remote.nats import Nats
 from session_messaging.runtime.config import make_config
 from session_messaging.testing import until
-from tests.nats.network import Cable, connected
 
 
 def test_with_the_row_off_the_client_is_not_imported():
@@ -51,20 +51,20 @@ def test_with_no_server_or_no_extra_only_this_row_fails(start_embedded, rows, mo
 
 
 def test_a_server_that_never_answers_holds_up_nothing(machine, server):
-    with Cable(server) as cable:
-        cable.silence()
+    with server.cable() as cable:
+        cable.stall()
         rig = machine("home", servers=[cable.url])
         assert rig.send(rig.session("A"), rig.session("B"), "local")["outcome"] == "started"
         assert rig.query("SELECT connected, problem FROM nats_home") == [(0, "")]
 
 
 def test_switching_it_off_leaves_no_task_and_no_connection(start_embedded, rows, server):
-    with Cable(server) as cable:
+    with server.cable() as cable:
         rig = start_embedded({})
         rig.idle()
         before = len(rig.look(asyncio.all_tasks))
         rig.configure(rows("home", servers=[cable.url]))
         connected(rig)
-        assert cable.connections == 1
+        assert len(cable.connections) == 2
         rig.configure({})
         until(lambda: len(rig.look(asyncio.all_tasks)) <= before and not cable.connections)

@@ -4,10 +4,11 @@ import re
 
 import pytest
 
+from chaos.nats_server import online, status_of
 from session_messaging import Rights
 from session_messaging.messaging.framing import DAY
 from session_messaging.testing import Call, DshRig, EmbeddedRig, until
-from tests.nats.network import online, sessions_seen, status_of
+from tests.nats.network import sessions_seen
 from tests.support import refused
 
 

@@ -2,10 +2,11 @@
 
 import json
 
+from chaos.nats_server import online
 from session_messaging import Rights
 from session_messaging.remote.nats import arrivals, channels, wire
 from session_messaging.testing import until
-from tests.nats.network import listed, mail, online, sessions_seen
+from tests.nats.network import listed, mail, sessions_seen
 from tests.support import refused
 
 

@@ -75,7 +75,7 @@ def _usable_hub(config: Settings) -> Access | None:
     if not access and config.publish:
         raise Refusal("bad_args", "publish is on, but no HAPI hub is named. Set apiUrl or HAPI_API_URL.")
     if access and not all(map(find_spec, ("aiohttp", "socketio"))):
-        cure = "Install them with: pip install 'session-messaging[hapi]'"
+        cure = 'Install this package with its "hapi" extra.'
         raise Refusal("missing_extra", f"A HAPI hub is named, but aiohttp or python-socketio is missing. {cure}")
     return access
 

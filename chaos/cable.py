@@ -1,4 +1,4 @@
-"""A loopback TCP proxy in front of the hub, which can be cut, unplugged or stalled."""
+"""A loopback TCP proxy in front of a server, which can be cut, unplugged or stalled."""
 
 import socket
 import threading
@@ -7,10 +7,10 @@ from typing import Self
 
 
 class Cable:
-    def __init__(self, port: int) -> None:
+    def __init__(self, port: int, scheme: str = "http") -> None:
         self._port = port
         self._listener = socket.create_server(("127.0.0.1", 0))
-        self.url = f"http://127.0.0.1:{self._listener.getsockname()[1]}"
+        self.url = f"{scheme}://127.0.0.1:{self._listener.getsockname()[1]}"
         #: New connections are dropped at once.
         self.unplugged = False
         #: Connections stay open, and whatever is sent on them vanishes.
@@ -31,7 +31,12 @@ class Cable:
         self.cut()
 
     def cut(self) -> None:
+        """Break the open connections, which also ends a stall."""
         _drop(*self.connections.copy())
+        self.stalled = False
+
+    def stall(self) -> None:
+        self.stalled = True
 
     def unplug(self) -> None:
         self.unplugged = True

@@ -11,9 +11,9 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+from chaos.nats_server import NatsServer, connected, online
 from chaos.tally import Tally, tally
 from session_messaging.testing import DshRig, EmbeddedRig, Rig, until
-from tests.nats.network import Cable, NatsServer, connected, online
 
 _UNMETERED = {"maxMessagesPerMinute": 1_000_000, "maxUnread": 1_000_000}
 _SESSIONS = 2
@@ -31,11 +31,11 @@ def run(seed: int, messages: int, faults: int) -> Tally:
         parts: Faults = {"server": [(server.kill, server.start), (server.kill, server.wipe)]}
         rigs: dict[str, Rig] = {}
         for name, host in (("east", DshRig), ("west", EmbeddedRig)):
-            cable = running.enter_context(Cable(server))
+            cable = running.enter_context(server.cable())
             rows = {"session-messaging": _UNMETERED, "nats": {"servers": [cable.url], "machine": name, "trust": True}}
             rig = rigs[name] = running.enter_context(host(folder / name, rows))
             parts[name] = [(rig.kill, rig.start)]
-            parts[f"cable of {name}"] = [(cable.cut, cable.cut), (cable.silence, cable.cut)]
+            parts[f"cable of {name}"] = [(cable.cut, cable.cut), (cable.stall, cable.cut)]
         sessions = {name: [rig.session(f"{name} {n}") for n in range(_SESSIONS)] for name, rig in rigs.items()}
         for name in rigs:
             for session in sessions[_other(name)]:
