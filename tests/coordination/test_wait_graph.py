@@ -1,7 +1,7 @@
 """Statuses, asks and tasks are edges of one graph."""
 
 from session_messaging.testing import Call, until
-from tests.coordination.support import ON, sidebar, status
+from tests.coordination.support import ON, report, sidebar, status
 from tests.support import refused
 
 ROWS = ON | {"handoff": {}, "team": {}, "tasks": {}}
@@ -43,6 +43,7 @@ def test_an_ask_and_a_task_each_close_a_cycle_through_a_status(start_embedded):
     status(rig, a, "blocked", b)
     with refused("deadlock", f'"乙" ({b}) → "甲" ({a}) → "乙" ({b})'):
         rig.call(b, "session_ask", session_id=a, message="好了吗")
+    until(lambda: report(rig)["deadlocks"] == 1)
 
     status(rig, b, "blocked", c)
     closed = task(rig, lead, c, first_id(task(rig, lead, a)))
