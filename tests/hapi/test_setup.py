@@ -83,7 +83,7 @@ def test_a_bad_setup_is_explained_and_leaves_messaging_on(
 def test_a_missing_extra_comes_with_its_cure(start_embedded, space, monkeypatch):
     monkeypatch.setitem(sys.modules, "socketio", None)
     rig = start_embedded(space.row())
-    with refused("missing_extra", "session-messaging[hapi]"):
+    with refused("missing_extra", 'its "hapi" extra'):
         rig.call(rig.session("a"), "list_peers")
 
 

@@ -46,7 +46,7 @@ def test_with_no_server_or_no_extra_only_this_row_fails(start_embedded, rows, mo
     assert rig.app.runtime.rows[-1].fault.code == "nats_no_server"
     monkeypatch.setitem(sys.modules, "nats", None)
     rig.configure(rows("home"))
-    assert "session-messaging[nats]" in rig.app.runtime.rows[-1].fault.text
+    assert 'its "nats" extra' in rig.app.runtime.rows[-1].fault.text
     assert rig.send(rig.session("A"), rig.session("B"), "local")["outcome"] == "started"
 
 

@@ -75,7 +75,7 @@ class Tasks:
         lines = [f"{'Repeat: already dispatched. ' * repeat}{self._board.line(caller, task)}" for task, repeat in tasks]
         cycle = next(filter(None, map(self._waits.cycle, (caller.id, *assignees))), [])
         if cycle:
-            names = " → ".join(self._board.name(caller, session) for session in (*cycle, cycle[0]))
+            names = self._messaging.report_cycle(caller, cycle)
             lines.append(f"Deadlock: these now wait for each other: {names}. Cancel a task, or end one of the waits.")
         if self._config.deliver_reports == "board":
             lines.append("Reports will not wake you: read them with session_inbox.")

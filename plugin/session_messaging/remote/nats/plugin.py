@@ -89,7 +89,7 @@ def _check(config: Settings) -> None:
     if not config.servers:
         raise Refusal("nats_no_server", 'The NATS row names no server. Put its address in "servers".')
     if not (find_spec("nats") and find_spec("nkeys")):
-        raise Refusal("missing_extra", 'The NATS client is not installed. Install "session-messaging[nats]".')
+        raise Refusal("missing_extra", 'The NATS client is not installed. Install this package with its "nats" extra.')
 
 
 def _finding(refusal: Refusal) -> Finding:
