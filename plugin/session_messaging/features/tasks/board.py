@@ -40,10 +40,6 @@ class Board:
                 return cause_text("stopped")
         return cause_text(task.cause, task.detail)
 
-    def name(self, caller: Session, session: SessionId) -> str:
-        member = self._member(caller, session)
-        return member.label if member else "a session out of your reach"
-
     def line(self, caller: Session, task: Task) -> str:
         why, mine = self.why(task).en, caller.id == task.dispatcher
         other = f"to {quote(task.assignee_title)}" if mine else f"from {quote(task.dispatcher_title)}"

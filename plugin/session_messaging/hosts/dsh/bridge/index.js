@@ -21,7 +21,9 @@ const SETTLE_MS = 20
 export function apply(ctx, config) {
   const { home, patchPath, overlays } = ctx.profileContext
   const rows = new Set([rowOf(ctx, config)])
-  const child = new Child((progress, signal) => findPython(ctx, progress, signal))
+  const loaded = async () => ctx.get('loader')?.await()
+  // Not before DSH is up, which would then have to share the processor with Python's imports.
+  const child = new Child((progress, signal) => loaded().then(() => findPython(ctx, progress, signal)))
   const tools = toolbox(ctx, child)
   const sessions = directory(ctx, child)
   const loader = lifecycle(ctx, sessions)
@@ -33,7 +35,7 @@ export function apply(ctx, config) {
 
   child.configure = async () => {
     await new Promise(resolve => setTimeout(resolve, SETTLE_MS))
-    await ctx.get('loader')?.await()
+    await loaded()
     sessions.touchAll()
     const files = [patchPath, join(home, 'cordis.patch.yml')]
     const profile = { presets: !!ctx.get('sessionController'), headless: !!ctx.get('headlessStartup'), files, overlays }
