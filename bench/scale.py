@@ -48,7 +48,7 @@ def commands(rig, session):
 
 def at_size(host, sessions, messages):
     """The median milliseconds of each kind of call, and of DSH's own list."""
-    with scratch() as home, host(home, ROWS) as rig:
+    with scratch() as home, host(home, ROWS, **{"installed": True} if host is DshRig else {}) as rig:
         stored = add_sessions(rig, sessions - 2)
         rig.restart()
         me, peer = rig.session("Me"), rig.session("Peer")
