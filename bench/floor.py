@@ -104,6 +104,22 @@ def latency():
         yield Figure("The same, across processes", across, "ms", bare, at_most=1.5)
 
 
+def host_tools():
+    """DSH's own `write`, with the coordination row on, against a DSH without the plugin."""
+
+    def write(rig, session):
+        return lambda: timed(rig, session, "write", file_path=body(), content="x")[0]
+
+    with scratch() as home, DshRig(home / "with", LOCAL_ROWS) as rig, DshRig(home / "bare", patches=[]) as bare:
+        writers = [write(each, each.session("Writer")) for each in (rig, bare)]
+        holder = rig.session("Holder")
+        for name in ("nothing is claimed", "another path is claimed"):
+            rig.idle()
+            ours, floor = in_turns(200, *writers)
+            yield Figure(f"DSH's write tool while {name}", ours, "ms", floor)
+            rig.call(holder, "session_claim", resource="elsewhere")
+
+
 def tokens():
     """Measured in the requests that the model really gets."""
 
@@ -124,5 +140,5 @@ def tokens():
 
 
 def measure():
-    for part in (listing, sending, latency, tokens):
+    for part in (listing, sending, latency, host_tools, tokens):
         yield from part()

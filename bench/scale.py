@@ -18,6 +18,7 @@ from session_messaging.testing import DshRig, EmbeddedRig, until
 
 SIZES = {"tiny": (10, 10), "small": (100, 1000), "large": (10_000, 100_000)}
 PASSES = 15
+START = "From start-up to the first tool result"
 HISTORY_EVENTS = 10_000
 COMMAND = Path(sys.executable).with_name("session-messaging")
 
@@ -37,6 +38,8 @@ def page_requests(rig, session):
 
 
 def commands(rig, session):
+    """`purge` is timed on its search alone: it finds nothing that old."""
+
     def run(arguments, _run):
         subprocess.run([COMMAND, *arguments, "--home", rig.home], check=True, stdout=subprocess.DEVNULL)
 
@@ -51,7 +54,11 @@ def at_size(host, sessions, messages):
     with scratch() as home, host(home, ROWS, **{"installed": True} if host is DshRig else {}) as rig:
         stored = add_sessions(rig, sessions - 2)
         rig.restart()
-        me, peer = rig.session("Me"), rig.session("Peer")
+        rig.idle()
+        rig.restart()  # The index is on disk by now, as it is on any day but the first.
+        began, me = time.perf_counter(), rig.session("Me")
+        rig.call(me, "session_list")
+        first_ms, peer = 1000 * (time.perf_counter() - began), rig.session("Peer")
         rig.idle()
         add_messages(home, [me, peer, *stored], messages)
         work = Workload(rig, me, peer)
@@ -66,7 +73,7 @@ def at_size(host, sessions, messages):
             )
         for _ in range(PASSES):
             work.use(me, "session_send_message", "Send 64 KB", session_id=peer, message=body(65_000))
-        found = {label: median(times) for label, times in work.times.items()}
+        found = {label: median(times) for label, times in work.times.items()} | {START: first_ms}
         if host is not DshRig:
             return found, None
         return found | page_requests(rig, me) | commands(rig, me), bare_list_ms(rig)
@@ -139,7 +146,9 @@ def measure():
             if label == SEARCH:
                 yield Figure(f"{title}, against DSH's bare list of 100", ms, "ms", bare_list, at_most=1)
             else:
-                yield Figure(title, ms, "ms", small[label], at_most=None if label.startswith(("page", "CLI")) else 2)
+                yield Figure(
+                    title, ms, "ms", small[label], at_most=None if label.startswith(("page", "CLI", START)) else 2
+                )
         for label, long, short in long_history(host):
             yield Figure(f"{name}: {label}", long, "ms", short)
     yield from concurrent_senders()

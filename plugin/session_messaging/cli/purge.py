@@ -40,7 +40,8 @@ async def _purge(store: Store, before: float) -> dict[str, int]:
     for pragma in ("foreign_keys = ON", "secure_delete = ON"):
         store.all(f"PRAGMA {pragma}")
     tasks, messages, after = await store.write(purge_tasks, store, before), 0, 0
-    while last := store.one("SELECT max(seq) FROM (SELECT seq FROM messages WHERE seq > ? LIMIT ?)", (after, _BATCH)):
+    batch = f"SELECT max(seq) FROM (SELECT seq FROM messages WHERE seq > ? AND settled < ? LIMIT {_BATCH})"
+    while last := store.one(batch, (after, before)):
         messages += await store.write(_delete, store, after, last, before)
         after = last
         await asyncio.sleep(0.01)

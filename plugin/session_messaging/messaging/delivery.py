@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Sequence
 
 from attrs import evolve, frozen
 
-from session_messaging.errors import Refusal, Unreachable
+from session_messaging.errors import Refusal, StoreError, Unreachable
 from session_messaging.messaging.directory import Directory
 from session_messaging.messaging.outbox import BEHIND, Outbox
 from session_messaging.ports import Contents
@@ -114,6 +114,8 @@ class Deliverer:
                 sender = self._directory.get(message.sender) or evolve(recipient, id=message.sender)
                 try:
                     hold = self._hooks.admit_message(Admission(message, sender, recipient, first=False))
+                except StoreError:
+                    raise
                 except Refusal as refusal:
                     verdicts[message.id] = refusal
                     continue

@@ -13,6 +13,7 @@ from session_messaging.runtime import Context
 from session_messaging.values import Message, MessageId, Question, Session, SessionId, quote
 
 _RETRY_SECONDS = 5.0
+_COVERS = "The answer also covers any messages that follow it. / 你的回答同样适用于随后的消息。"
 _HELD = "INDEXED BY messages_held WHERE state = 'held'"
 
 log = logging.getLogger(__name__)
@@ -105,7 +106,7 @@ class Holds:
         if recipient is None or where is None or where.owner != self._context.peers.id:
             return None
         origin, target = quote(first.sender_title), quote(recipient.title)
-        why = f"Held because {first.reason}.\nWorkspace: {recipient.workspace}"
+        why = f"Held because {first.reason}.\nWorkspace: {recipient.workspace}\n{_COVERS}"
         detail = "\n\n".join([why, *(message.body for message in held)])
         return Question(where, f"Let {origin} message {target}? / 允许 {origin} 给 {target} 发消息吗？", detail)
 
