@@ -15,6 +15,8 @@ Delivery = Literal["steer", "queue", "context"]
 Status = Literal["running", "idle", "waiting", "stored", "offline"]
 State = Literal["held", "queued", "parked", "delivered", "read", "failed"]
 Outcome = Literal["steered", "started", "resumed", "queued", "parked", "held"]
+#: Whether a message invites an answer. One that is awaited is answered first, in the turn that reads it.
+Reply = Literal["none", "optional", "awaited"]
 Ending = Literal["completed", "stopped", "failed", "interrupted"]
 
 ANSWERS_NOTHING = MessageId("")
@@ -97,6 +99,7 @@ class Draft:
     id: MessageId | None = None
     #: By default, the latest unanswered message from the recipient. `ANSWERS_NOTHING` says none.
     answers: MessageId | None = None
+    reply: Reply = "optional"
     #: By default, one more than the sender's.
     hop: int | None = None
     #: When its cause happened; by default, now.
@@ -136,6 +139,7 @@ class Message:
     invited: bool = False
     watched: bool = True
     answers: MessageId | None = None
+    reply: Reply = "optional"
     hint: str = ""
     data: Json = Factory(dict)
     body: str = ""

@@ -82,6 +82,7 @@ class Journal:
                     turn = TurnEnd(session, event.ending, event.at, event.text, tuple(session.reading))
                     after = evolve(session, hop=0, reading={}, active_at=_latest(session, event))
                     stored = session = self._save(stored, after, facts)
+                    self._outbox.stop_awaiting(turn.messages)
                     self._hooks.turn_ended(turn)
         return self._save(stored, session, facts)
 

@@ -53,6 +53,7 @@ class Notices:
                 hop=hop,
                 created=self._clock.now() if at is None else at,
                 watched=False,
+                reply="none",
                 body=text,
             )
             self._outbox.insert(notice)

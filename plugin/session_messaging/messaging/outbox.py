@@ -3,6 +3,7 @@
 import math
 import secrets
 import time
+from collections.abc import Collection
 from hashlib import blake2b
 from typing import Any
 
@@ -15,11 +16,14 @@ from session_messaging.messaging.framing import DAY
 from session_messaging.messaging.tables import MESSAGES
 from session_messaging.runtime import Context
 from session_messaging.store.database import Parameters
-from session_messaging.values import Admission, Draft, Hold, Message, MessageId, Session, SessionId
+from session_messaging.values import Admission, Draft, Hold, Message, MessageId, Reply, Session, SessionId
 
 MINUTE = 60.0
 MAX_ATTEMPTS = 5
 BEHIND = Hold("behind", "an earlier message to this session is held")
+#: The `unanswered` column of a message that has just been read.
+_URGENCY: dict[Reply, int] = {"none": 0, "optional": 1, "awaited": 2}
+_NEXT_TO_ANSWER = "ORDER BY unanswered DESC, seq DESC LIMIT 1"
 _PARKED = {
     "context": "it was sent as context",
     "old": "it is over 24 hours old",
@@ -54,13 +58,12 @@ class Outbox:
         sql = "SELECT 1 FROM messages WHERE id = ? AND recipient = ? AND settled IS NULL"
         return bool(self._store.one(sql, (message, recipient)))
 
-    def unanswered(self, recipient: SessionId, sender: SessionId | None = None) -> Message | None:
-        """The latest message that `recipient` has read and not answered."""
-        which = "recipient = :recipient AND sender = :sender" if sender else "recipient = :recipient"
+    def unanswered(self, recipient: SessionId) -> Message | None:
+        """The message that `recipient` has read and should answer next, among those whose senders can be reached."""
         found = self.select(
-            f"INDEXED BY {'messages_unanswered' if sender else 'messages_unanswered_to'}"
-            f" WHERE {which} AND unanswered ORDER BY seq DESC LIMIT 1",
-            {"recipient": recipient, "sender": sender},
+            f"""INDEXED BY messages_unanswered_to WHERE recipient = ? AND unanswered
+            AND EXISTS (SELECT 1 FROM sessions WHERE sessions.id = sender AND NOT archived) {_NEXT_TO_ANSWER}""",
+            (recipient,),
         )
         return found[0] if found else None
 
@@ -120,6 +123,10 @@ class Outbox:
                 return "stopped"
         return ""
 
+    def will_wake(self, session: Session) -> bool:
+        """Whether it has mail that starts a turn, or keeps one going."""
+        return any(each.state != "held" and not self.parking(each, session) for each in self.unread(session.id))
+
     def mark_read(self, message: MessageId, *, carried: bool = False) -> Message | None:
         """Like the other changes of state, this does nothing to a settled message, and then gives None.
 
@@ -134,9 +141,9 @@ class Outbox:
     def hold(self, message: MessageId, hold: Hold) -> Message | None:
         return self._change(message, outcome="held", **self._held(hold))
 
-    def release(self, message: MessageId) -> Message | None:
-        """A person said yes, which also starts the hop count afresh."""
-        now = self._clock.now()
+    def release(self, message: MessageId, at: float | None = None) -> Message | None:
+        """A person said yes, now or `at` an earlier time, which also starts the hop count afresh."""
+        now = at or self._clock.now()
         return self._change(message, state="queued", outcome="queued", code="", reason="", released=now, hop=1)
 
     def park(self, message: MessageId, code: str) -> Message | None:
@@ -144,6 +151,11 @@ class Outbox:
 
     def requeue(self, message: MessageId) -> Message | None:
         return self._change(message, state="queued", code="", reason="")
+
+    def stop_awaiting(self, messages: Collection[MessageId]) -> None:
+        """The turn that read them is over, so they no longer come before later ones."""
+        for key in messages:
+            self._store.run("UPDATE messages SET unanswered = 1 WHERE id = ? AND unanswered > 1", (key,))
 
     def count_attempt(self, message: MessageId, problem: str) -> None:
         """An attempt at delivery came to nothing. The last one fails the message."""
@@ -166,6 +178,7 @@ class Outbox:
             invited=draft.invited or first_answer,
             watched=draft.watched,
             answers=answers,
+            reply=draft.reply,
             hint=draft.hint,
             data=draft.data,
             body=draft.body,
@@ -177,7 +190,7 @@ class Outbox:
             return None
         message = evolve(message, **changes)
         if message.state in ("read", "failed"):
-            changes |= {"settled": self._clock.now(), "unanswered": answerable and not message.is_notice}
+            changes |= {"settled": self._clock.now(), "unanswered": answerable * _URGENCY[message.reply]}
         MESSAGES.update(self._store, key, changes)
         self._hooks.message_changed(message)
         return message
@@ -188,10 +201,10 @@ class Outbox:
 
     def _answer(self, draft: Draft) -> tuple[MessageId | None, bool]:
         """The message that `draft` answers, and whether this is the one answer to it."""
-        which = "id = ?3" if draft.answers else "seq = (SELECT max(seq) FROM messages WHERE {pair} AND ?3 IS NULL)"
         pair = "recipient = ?1 AND sender = ?2 AND unanswered"
+        which = f"coalesce(?3, (SELECT id FROM messages INDEXED BY messages_unanswered WHERE {pair} {_NEXT_TO_ANSWER}))"
         answered = self._store.run(
-            f"UPDATE messages SET unanswered = 0 WHERE {which.format(pair=pair)} AND {pair} RETURNING id",
+            f"UPDATE messages SET unanswered = 0 WHERE id = {which} AND {pair} RETURNING id",
             (draft.sender.id, draft.recipient.id, draft.answers),
         )
         return (answered[0][0], True) if answered else (draft.answers, False)

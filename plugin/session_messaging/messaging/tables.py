@@ -47,14 +47,15 @@ STEPS = [
             delivery TEXT NOT NULL, hop INTEGER NOT NULL, created REAL NOT NULL, settled REAL,
             state TEXT NOT NULL, code TEXT NOT NULL, reason TEXT NOT NULL, outcome TEXT NOT NULL, expires REAL,
             attempts INTEGER NOT NULL, released REAL NOT NULL, invited INTEGER NOT NULL, watched INTEGER NOT NULL,
-            answers TEXT, unanswered INTEGER NOT NULL, digest INTEGER, hint TEXT NOT NULL, data TEXT, body TEXT NOT NULL
+            answers TEXT, reply TEXT NOT NULL, unanswered INTEGER NOT NULL, digest INTEGER,
+            hint TEXT NOT NULL, data TEXT, body TEXT NOT NULL
         )""",
         "CREATE INDEX messages_to ON messages (recipient)",
         "CREATE INDEX messages_from ON messages (sender)",
         "CREATE INDEX messages_between ON messages (sender, recipient, created, digest) WHERE digest IS NOT NULL",
         "CREATE INDEX messages_unread ON messages (recipient, state, sender) WHERE settled IS NULL",
-        "CREATE INDEX messages_unanswered ON messages (recipient, sender) WHERE unanswered",
-        "CREATE INDEX messages_unanswered_to ON messages (recipient) WHERE unanswered",
+        "CREATE INDEX messages_unanswered ON messages (recipient, sender, unanswered) WHERE unanswered",
+        "CREATE INDEX messages_unanswered_to ON messages (recipient, unanswered) WHERE unanswered",
         "CREATE INDEX messages_held ON messages (sender, recipient) WHERE state = 'held'",
     ]
 ]

@@ -1,11 +1,12 @@
 """The plugin of the `session-messaging-coordination` row, and its six tools."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Annotated
 
 from attrs import frozen
 
-from session_messaging.errors import Refusal
+from session_messaging.errors import Refusal, StoreError
 from session_messaging.features.coordination import tables
 from session_messaging.features.coordination.decisions import Decision, Decisions
 from session_messaging.features.coordination.keeper import Keeper
@@ -22,6 +23,7 @@ from session_messaging.values import Result, Session
 MAX_NAME = 1024
 DECISIONS_LISTED = 20
 DECISIONS_MENTIONED = 5
+_CATCH_UP_SECONDS = 60.0
 
 Evidence = Annotated[str, About("Files, lines, commands, output")]
 
@@ -172,8 +174,12 @@ class Coordination:
         return found
 
     async def _catch_up(self) -> None:
+        """Again and again, because another process of this home may have the row off."""
         await self._messaging.ready()
-        await self._store.write(self._statuses.catch_up)
+        while True:
+            with suppress(StoreError):
+                await self._store.write(self._statuses.catch_up)
+            await self._context.clock.sleep(_CATCH_UP_SECONDS)
 
 
 def _tracked(receipt: Receipt, noun: str) -> Result:

@@ -10,7 +10,7 @@ from session_messaging.features.coordination.tally import Tally
 from session_messaging.hookspecs import hookimpl
 from session_messaging.messaging import Messaging
 from session_messaging.runtime import Context
-from session_messaging.values import Draft, Message, MessageId, Session, SessionId, TurnEnd, quote
+from session_messaging.values import ANSWERS_NOTHING, Draft, Message, MessageId, Session, SessionId, TurnEnd, quote
 
 Verdict = Literal["confirmed", "refuted", "inconclusive", "declined"]
 
@@ -40,7 +40,15 @@ class Verification:
         """The message, with the request's id in its data, and whether it is a repeat."""
         key = f"v{secrets.token_hex(5)}"
         body = _paragraphs(Claim=claim, Evidence=evidence)
-        draft = Draft(asker, verifier, body, kind="verify", hint=_ASK.format(key), data={"request_id": key})
+        draft = Draft(
+            asker,
+            verifier,
+            body,
+            kind="verify",
+            hint=_ASK.format(key),
+            data={"request_id": key},
+            answers=ANSWERS_NOTHING,
+        )
         message, repeat = self._messaging.outbox.post(draft)
         if not repeat:
             excerpt = claim[:_EXCERPT] + "…" * (len(claim) > _EXCERPT)
@@ -76,15 +84,19 @@ class Verification:
 
     @hookimpl
     def turn_ended(self, turn: TurnEnd) -> None:
-        """Silence must not leave the asker waiting. The core tells it of turns that end badly."""
-        if turn.ending != "completed":
-            return
-        verifier = turn.session
-        for message in turn.messages:
+        """Silence must not leave the asker waiting. The core tells it if a turn that it started ends badly."""
+        verifier, wake = turn.session, turn.ending != "stopped"
+        for message in (key for key in turn.messages if turn.ending == "completed" or not verifier.reading[key]):
             for request in self._read(verifier, "message = ? AND unanswered", message):
                 text = f"{verifier.label} ended its turn with no verdict on {request.id}. Treat the claim as unchecked."
                 self._messaging.notices.notify(
-                    f"{message}.silent", request.asker, text, about=verifier, hop=verifier.hop + 1, at=turn.at
+                    f"{message}.silent",
+                    request.asker,
+                    text,
+                    about=verifier,
+                    wake=wake,
+                    hop=verifier.hop + 1,
+                    at=turn.at,
                 )
 
     def _named(self, verifier: Session, key: str) -> Request:

@@ -78,7 +78,8 @@ class Answering:
     def _private(self, ask: Message, asker: Session, asked: Session) -> bool:
         """Last words that may be meant for someone else go only to an asker who could inspect them anyway."""
         starters = (self._outbox.get(key) for key, started in asked.reading.items() if started)
-        if asked.person_at < ask.created and any(each and each.sender == asker.id for each in starters):
+        senders = {each.sender for each in starters if each and each.delivery != "context"}
+        if asked.person_at < ask.created and senders == {asker.id}:
             return False
         with suppress(Refusal):
             check_readable(asker, asked, across_workspaces=self._across)
@@ -95,9 +96,9 @@ class Answering:
             self._notices.notify(key, asker.id, text, about=asked, wake=wake, hop=ask.hop + 1, at=about.created)
 
     def _post(self, ask: Message, draft: Draft) -> str:
-        """The code of its refusal, if it is refused."""
+        """The code of its refusal, if it is refused. Its sender did not choose to write, so it invites no reply."""
         try:
-            self._store.atomically(lambda: self._outbox.post(evolve(draft, answers=ask.id)))
+            self._store.atomically(lambda: self._outbox.post(evolve(draft, answers=ask.id, reply="none")))
         except StoreError:
             raise
         except Refusal as refusal:

@@ -26,7 +26,7 @@ class Asking:
         with self._messaging.courier.expect(caller.id, lambda message: _settles(ask, message)) as arrival:
             arrival.add_done_callback(lambda _: arrived.set())
             try:
-                draft = Draft(caller, recipient, question, kind=ASK, hint=Hint.ASK)
+                draft = Draft(caller, recipient, question, kind=ASK, hint=Hint.ASK, reply="awaited")
                 ask, repeat = await store.write(self._begin, draft, call, until)
                 receipt = await self._messaging.receipt(ask, recipient, repeat=repeat)
                 if worth_waiting := receipt.outcome not in ("held", "parked"):
@@ -65,7 +65,12 @@ class Asking:
         """Framed like any relay, because it is another agent's text all the same."""
         text = self._context.hooks.turn_trigger(message, caller, message.delivery).text
         if message.is_notice or message.kind == NO_ANSWER:
-            value = {"outcome": "unanswered", "reason": message.body, "answer": None}
+            cause = message.id.rpartition(".")[2]
+            value = {
+                "outcome": cause if cause in ("held", "parked") else "unanswered",
+                "reason": message.body,
+                "answer": None,
+            }
         else:
             value = {"outcome": "answered", "reason": "", "answer": message.body}
         return Result(text, receipt.value | value, (message.id,))

@@ -12,7 +12,7 @@ from session_messaging.messaging import Address, Messaging
 from session_messaging.messaging.hints import Hint
 from session_messaging.messaging.transcripts import check_readable, frame_transcript
 from session_messaging.runtime import About, Context, tool
-from session_messaging.values import Draft, Result, Session
+from session_messaging.values import ANSWERS_NOTHING, Draft, Result, Session
 
 
 class Handoff:
@@ -61,7 +61,8 @@ class Handoff:
             raise Refusal("empty_message", "The summary or the task is empty. Say where things stand and what is next.")
         recipient = await self._messaging.find(caller, session_id)
         body = f"## Summary\n{summary}\n\n## Next step\n{task}"
-        draft = Draft(caller, recipient, body, kind="handoff", hint=Hint.REPORT if reply else Hint.NO_REPORT)
+        hint = Hint.REPORT if reply else Hint.NO_REPORT
+        draft = Draft(caller, recipient, body, kind="handoff", hint=hint, answers=ANSWERS_NOTHING)
         return (await self._messaging.send(draft)).result
 
     @tool(

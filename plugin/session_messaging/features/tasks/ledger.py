@@ -30,6 +30,10 @@ class Ledger:
         """Oldest first, like the other lists."""
         return self._select("settled IS NULL ORDER BY seq")
 
+    def withheld(self) -> list[Task]:
+        """The tasks whose report was last seen held."""
+        return self._select("withheld AND report NOT NULL")
+
     def assigned(self, assignee: SessionId) -> list[Task]:
         return self._select("assignee = ? AND settled IS NULL ORDER BY seq", assignee)
 

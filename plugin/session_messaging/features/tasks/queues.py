@@ -34,7 +34,7 @@ class Queues:
 
     def approve(self, task: Task, at: float) -> None:
         """Its message goes ahead if it is next in line. Otherwise it is taken back, and sent when its turn comes."""
-        self._ledger.move(task, "queued", at, approval="given")
+        self._ledger.move(task, "queued", at, approval="given", approved=at)
         self.advance(task.assignee, at)
         if not (task := self._ledger.fresh(task)).active:
             self._recall(task, "its task is approved, and is sent when its turn comes")
@@ -69,12 +69,12 @@ class Queues:
 
     def _close(self, task: Task, state: TaskState, at: float, cause: str, detail: str) -> Task:
         """Settle it before its messages are withdrawn, so that observers of those find nothing more to do."""
-        relay = self._mail.unread(task.relay)
+        relay = self._outbox.get(task.relay) if task.relay else None
         closed = self._ledger.move(task, state, at, cause, detail)
         for message in (task.relay, task.reminder):
             self._mail.withdraw(message, f"its task is {state}")
         # A message that is in the inbox may be in the model's hands a moment before that is recorded.
-        in_hand = task.started or (relay and relay.state == "delivered")
+        in_hand = task.started or (relay and relay.state in ("delivered", "read"))
         if state == "cancelled" and cause != "by_assignee" and in_hand:
             text = f"Task {task.id} was cancelled. Do no more work on it, and do not report it."
             self._mail.tell_assignee(task, at, text, wake=False)
@@ -99,10 +99,12 @@ class Queues:
             self.await_approval(task, message, at)
             return
         if message.state == "held":  # A person allowed this very task before its turn came.
-            self._outbox.release(message.id)
+            self._outbox.release(message.id, task.approved)
         self._ledger.change(task, active=True, relay=message.id, updated=at)
 
     def _recall(self, task: Task, reason: str) -> None:
-        """Take back the unread message of a task that stays open."""
-        self._ledger.change(task, relay=None)
-        self._mail.withdraw(task.relay, reason)
+        """Take back the message of a task that stays open. One that was read stays, or the task would run twice."""
+        message = self._outbox.get(task.relay) if task.relay else None
+        if not message or message.state != "read":
+            self._ledger.change(task, relay=None)
+            self._mail.withdraw(task.relay, reason)

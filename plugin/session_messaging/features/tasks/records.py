@@ -20,7 +20,7 @@ STEPS = [
             assignee TEXT NOT NULL, assignee_title TEXT NOT NULL, hop INTEGER NOT NULL,
             created REAL NOT NULL, updated REAL NOT NULL, started REAL, settled REAL,
             state TEXT NOT NULL, cause TEXT NOT NULL, detail TEXT NOT NULL, approval TEXT NOT NULL,
-            active INTEGER NOT NULL, relay TEXT, reminder TEXT, report TEXT, withheld INTEGER NOT NULL,
+            approved REAL, active INTEGER NOT NULL, relay TEXT, reminder TEXT, report TEXT, withheld INTEGER NOT NULL,
             reminded INTEGER NOT NULL, interruptions INTEGER NOT NULL, blocks INTEGER NOT NULL,
             last_words TEXT NOT NULL, summary TEXT NOT NULL, message TEXT NOT NULL
         )""",
@@ -28,6 +28,7 @@ STEPS = [
         "CREATE INDEX tasks_to ON tasks (assignee, settled)",
         "CREATE INDEX tasks_from ON tasks (dispatcher, settled)",
         "CREATE INDEX tasks_dispatched ON tasks (dispatcher, created)",
+        "CREATE INDEX tasks_withheld ON tasks (report) WHERE withheld AND report NOT NULL",
         "CREATE INDEX tasks_settled ON tasks (settled)",
         """CREATE TABLE task_needs (
             task TEXT NOT NULL REFERENCES tasks (id) ON DELETE CASCADE,
@@ -74,6 +75,8 @@ class Task:
     detail: str = ""
     #: While this is "needed", which a refusal leaves it, the assignee may read nothing of the task.
     approval: Literal["", "needed", "given"] = ""
+    #: When it was given. A Stop that came later still holds.
+    approved: float | None = None
     #: It is the one task that its assignee has in hand, from being sent until it settles.
     active: bool = False
     #: The message that carries it, and the latest reminder.

@@ -88,13 +88,16 @@ class Supervisor:
         await self._messaging.ready()
         while True:
             try:
-                if self._ledger.any_open():
+                if self._ledger.any_open() or self._ledger.withheld():
                     await self._context.store.write(self._sweep)
             except StoreError as error:
                 log.warning("%s", error)
             await self._clock.sleep(SWEEP_SECONDS)
 
     def _sweep(self) -> None:
+        for task in self._ledger.withheld():
+            if report := self._outbox.get(task.report or ""):
+                self._follow_report(task, report, self._as_of(task.updated))
         for task in self._ledger.unsettled():
             self._follow_relay(self._ledger.fresh(task), self._as_of(task.updated))
             self._check_parties(self._ledger.fresh(task))
@@ -121,12 +124,13 @@ class Supervisor:
         elif task.state == "awaiting-approval":
             self._queues.approve(task, at)
             self._follow_relay(self._ledger.fresh(task), at)
-        elif message.state == "read":
+        elif message.state == "read" and task.active:
             self._ledger.move(task, "running", at, started=at)
 
     def _follow_report(self, task: Task, message: Message, at: float) -> None:
         if message.state == "failed":
             self._mail.report_lost(task, at, message.reason, wake=message.code not in _DECLINED)
+            self._ledger.change(task, report=None)
         elif task.withheld != (message.state == "held"):
             self._ledger.change(task, withheld=message.state == "held")
 

@@ -1,5 +1,7 @@
 """Who waits for whom because of tasks."""
 
+from collections import Counter
+
 from session_messaging.features.tasks.ledger import Ledger
 from session_messaging.features.tasks.records import Task
 from session_messaging.hookspecs import hookimpl
@@ -10,6 +12,7 @@ from session_messaging.values import Message, Session, SessionId
 
 #: How many of its latest messages may be the question that a session waits to have answered.
 _LATEST = 5
+_BUSY = ("running", "waiting")
 
 
 class Waits:
@@ -37,20 +40,29 @@ class Waits:
 
     def expects_more(self, task: Task, assignee: Session) -> bool:
         """Whether `assignee`, whose turn is over, is waiting for something that will let it go on with `task`."""
-        mail = self._outbox.unread(assignee.id)
         sent = self._outbox.select("WHERE sender = ? ORDER BY seq DESC LIMIT ?", (assignee.id, _LATEST))
+        of_other_rows = Counter(self._hooks.declare_waits(assignee.id)) - Counter(self.declare_waits(assignee.id))
         return (
-            any(message.state != "held" and not self._outbox.parking(message, assignee) for message in mail)
+            self._outbox.will_wake(assignee)
             or any(message.created >= (task.started or 0) and self._may_be_answered(message) for message in sent)
-            or len(self._hooks.declare_waits(assignee.id)) > len(self.declare_waits(assignee.id))
+            or any(self._gets_on(awaited, assignee.id) for awaited in of_other_rows)
             or any(self._can_finish(subtask, task) for subtask in self._subtasks(task))
         )
+
+    def _gets_on(self, awaited: SessionId, waiter: SessionId) -> bool:
+        """A wait for a session that is doing nothing, or that waits for the waiter, would jam the queue in silence."""
+        session, task = self._directory.get(awaited), self._ledger.active(awaited)
+        if session is None or find_cycle(self._hooks, waiter, awaited):
+            return False
+        return session.status in _BUSY or self._outbox.will_wake(session) or bool(task and task.state != "blocked")
 
     def _may_be_answered(self, message: Message) -> bool:
         if message.kind in ("task", "report", "notice") or message.delivery == "context":
             return False
-        reader = self._directory.get(message.recipient)
-        return message.state not in ("read", "failed") or bool(reader and message.id in reader.reading)
+        if message.state != "read":
+            return message.state != "failed"
+        reader = self._directory.get(message.recipient)  # Another machine does not say which turn read it.
+        return reader is not None and (reader.status in _BUSY if reader.machine else message.id in reader.reading)
 
     def _subtasks(self, task: Task) -> list[Task]:
         """The open tasks that the assignee of `task` dispatched while working on it."""

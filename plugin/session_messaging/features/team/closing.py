@@ -51,9 +51,7 @@ class Closing:
 
     def _at_work(self, session: Session) -> bool:
         """One that is about to be woken is not idle."""
-        mail = self._messaging.outbox.unread(session.id)
-        waking = any(each.state != "held" and not self._messaging.outbox.parking(each, session) for each in mail)
-        return waking or session.status not in ("idle", "stored")
+        return session.status not in ("idle", "stored") or self._messaging.outbox.will_wake(session)
 
     async def _empty(self, caller: Session, path: str) -> str:
         """The host's own spelling of a workspace that has no sessions but archived ones."""

@@ -117,6 +117,10 @@ class Arrivals:
         recipient, sender = self._roster.offered(mail.recipient), self._roster.sender(machine, mail.sender)
         asked, now = self._departures.sent(machine, mail.answers), self._clock.now()
         self._store.run("UPDATE nats_arrivals SET mail = NULL WHERE id = ?", (key,))
+        answers = ANSWERS_NOTHING
+        if asked and (asked.sender, asked.recipient) == (recipient.id, sender.id):
+            answers = asked.id
+            self._outbox.mark_read(answers)  # The answer may come before the report that says so.
         draft = Draft(
             evolve(sender, title=mail.sender.title, rights=mail.rights if self._trust else Rights.READ_ONLY),
             recipient,
@@ -125,9 +129,8 @@ class Arrivals:
             mail.kind,
             hint=Hint.__members__.get(mail.hint, ""),
             id=key,
-            answers=asked.id
-            if asked and (asked.sender, asked.recipient) == (recipient.id, sender.id)
-            else ANSWERS_NOTHING,
+            answers=answers,
+            reply=mail.reply,
             hop=max(mail.hop, 1),
             # Rates and hops go by our clock. Theirs is believed only where that makes the message wake no one.
             created=mail.created if now - mail.created > DAY else now,

@@ -118,6 +118,7 @@ class Departures:
             created=int(max(message.created, message.released)),
             answers=answered[1] if answered and answered[0] == machine else 0,
             body=message.body,
+            reply=message.reply,
         )
 
 

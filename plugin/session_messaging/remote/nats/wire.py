@@ -10,7 +10,7 @@ import attrs
 from attrs import field, frozen
 from attrs.validators import in_, instance_of, matches_re, max_len, optional
 
-from session_messaging.values import Delivery, Json, Rights, Status
+from session_messaging.values import Delivery, Json, Reply, Rights, Status
 
 T = TypeVar("T")
 
@@ -88,6 +88,7 @@ class Mail:
     #: The number of the mail that it answers, or 0.
     answers: int = field(validator=_whole)
     body: str = field(validator=_encodable)
+    reply: Reply = field(default="optional", validator=in_(get_args(Reply)))
 
 
 @frozen
