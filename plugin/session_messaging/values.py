@@ -66,6 +66,8 @@ class Session:
     stopped_at: float = 0
     #: The highest hop that entered its current turn since a person last wrote.
     hop: int = 0
+    #: The same for its last turn, which background work may carry on.
+    last_hop: int = 0
     #: The session whose `session_create` opened it.
     creator: SessionId | None = None
     #: The host's settings for it, kept until the host has created it.

@@ -77,3 +77,17 @@ def test_bad_titles_and_workspaces_open_nothing(start):
         rig.call(creator, "session_create", title="New", message="x" * 70_000)
 
     assert rig.query("SELECT count(*) FROM sessions") == [(1,)]
+
+
+def test_another_sessions_mail_does_not_open_a_session_that_is_held(start):
+    rig = start()
+    creator, other = rig.session("Lead"), rig.session("Other")
+    held = create(rig, creator, "Elsewhere", workspace=str(rig.workspace("new")))
+
+    receipt = rig.send(other, held["session_id"], "get going")
+    rig.idle()
+    assert (receipt["outcome"], rig.model.seen(held["session_id"])) == ("queued", [])
+
+    rig.decide(creator, held["message_id"], allow=True)
+    until(lambda: rig.state(receipt["message_id"]) == "read")
+    assert rig.received(held["session_id"]) == ["work on Elsewhere", "get going"]

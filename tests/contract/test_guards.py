@@ -133,3 +133,22 @@ def test_the_delivering_process_checks_again(start):
 
     assert "inbound: refuse" in until(lambda: rig.notices(sender))[0]
     assert (rig.state(message), rig.received(recipient)) == ("failed", [])
+
+
+def test_parked_mail_does_not_overtake_mail_that_a_person_allowed(start):
+    rig = start(main(inbound="hold"))
+    sender, recipient = rig.session("A"), rig.session("B")
+    rig.busy(recipient)
+    rig.stop(recipient)
+    first, _ = (rig.send(sender, recipient, body, "queue")["message_id"] for body in ("one", "two"))
+    rig.configure({})
+    rig.decide(sender, first, allow=True)
+    until(lambda: rig.model.seen(recipient, "\none\n"))
+
+    assert rig.send(sender, recipient, "three", "queue")["outcome"] == "parked"
+    rig.model.resume(recipient)
+    rig.idle()
+    rig.prompt(recipient, "and the rest?")
+    rig.idle()
+
+    assert rig.received(recipient) == ["one", "two", "three"]

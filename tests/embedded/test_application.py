@@ -4,6 +4,7 @@ import asyncio
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 
 import pytest
 
@@ -150,3 +151,25 @@ print(sorted({"nats", "aiohttp", "socketio", "pydantic_ai", "deepseek_harness"} 
     run = subprocess.run([sys.executable, "-c", program, tmp_path], capture_output=True, text=True)
 
     assert (run.stdout, run.stderr) == ("[]\n", "")
+
+
+async def test_a_stop_holds_even_if_the_turn_catches_it(tmp_path):
+    began = asyncio.Event()
+
+    async def turn(turn):
+        began.set()
+        with suppress(asyncio.CancelledError):
+            await asyncio.Event().wait()
+        return "half an answer"
+
+    async with Embedded(turn, tmp_path) as app:
+        sender, recipient = await app.open("A"), await app.open("B")
+        await app.call(sender, "session_send_message", session_id=recipient, message="first")
+        await began.wait()
+        queued = {"session_id": recipient, "message": "next", "delivery": "queue"}
+        await app.call(sender, "session_send_message", **queued)
+        await app.stop(recipient)
+        await app.idle()
+
+        assert [entry.body or entry.text for entry in app.history(recipient)] == ["first", "half an answer"]
+        assert (await app.call(sender, "session_send_message", **queued)).value["repeat"], "a notice is no answer"

@@ -1,5 +1,7 @@
 """Behaviour that takes hours or days, on a clock that is put forward."""
 
+import re
+
 from session_messaging.messaging.framing import DAY
 from session_messaging.testing import until
 from tests.support import main, refused
@@ -87,3 +89,13 @@ def test_settled_messages_are_pruned_and_unread_ones_never(start_embedded):
     rig.clock.advance(11 * DAY)
 
     assert until(lambda: rig.query("SELECT body FROM messages") == [("old and unread",), ("recent",)])
+
+
+def test_mail_that_may_lie_long_in_an_inbox_is_dated(start_embedded):
+    rig = start_embedded()
+    sender, recipient = rig.session("A"), rig.session("B")
+    rig.send(sender, recipient, "deploy now", "context")
+    rig.prompt(recipient, "hi")
+
+    [step] = until(lambda: rig.model.seen(recipient, "deploy now"))
+    assert re.search(r" Sent \d{4}-\d\d-\d\d \d\d:\d\d UTC\.\]", step.text)

@@ -1,4 +1,3 @@
-
 from session_messaging.testing import until
 from tests.support import fail
 
@@ -9,10 +8,9 @@ def test_a_notice_through_the_hub_is_not_an_answer(space, start_embedded, tmp_pa
     a, b = one.session("A"), two.session("B")
     space.published("A")
     key = space.published("B")
-    key = key if isinstance(key, str) else key["id"]
     one.call(a, "ping_peer", sessionIdPrefix=key, message="hi")
     until(lambda: two.received(b))
     two.idle()
     two.model.scripts[b] = fail
-    result = one.call(a, "session_ask", session_id=key, message="Which port?", timeout_seconds=3)
-    assert result.value["outcome"] == "timeout"
+    result = one.call(a, "session_ask", session_id=key, message="Which port?")
+    assert result.value["outcome"] == "unanswered"

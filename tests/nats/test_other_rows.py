@@ -1,6 +1,5 @@
 """Asks and tasks that reach across machines."""
 
-
 from chaos.nats_server import online, status_of
 from session_messaging import Rights
 from session_messaging.testing import Call, until

@@ -137,7 +137,7 @@ def test_a_worker_is_reminded_only_once_its_question_can_no_longer_be_answered(t
     assert len(team.rig.notices(team.worker)) == 1
 
 
-def test_a_wait_that_another_plugin_declares_counts(form):
+def test_a_wait_that_another_plugin_declares_counts_while_the_awaited_session_works(form):
     waits = {}
 
     class Waiting:
@@ -148,10 +148,11 @@ def test_a_wait_that_another_plugin_declares_counts(form):
     team = form(plugins=[Waiting()])
     waits[team.worker] = [team.workers[1]]
     task = team.begin("Deploy")
-    team.finish_turn()
-    team.sweep()
-    assert (team.state(task), team.rig.notices(team.worker)) == ("running", [])
-    waits.clear()
+    team.rig.busy(team.workers[1])
+    team.rig.model.resume(team.worker)
+    until(lambda: team.rig.query("SELECT 1 FROM sessions WHERE id = ? AND status = 'idle'", team.worker))
+    assert (team.state(task), team.rig.query("SELECT id FROM messages WHERE kind = 'notice'")) == ("running", [])
+    team.finish_turn(team.workers[1])
     team.sweep()
     assert team.state(task) == "failed"
 

@@ -1,6 +1,5 @@
 """With every row on, or some off, a queue neither jams nor runs ahead."""
 
-
 from session_messaging import Rights
 from session_messaging.testing import Call, until
 from tests.tasks.team import DAY, Team

@@ -39,3 +39,9 @@ def test_reach(config, reachable):
 )
 def test_approval_patterns(pattern, path, matches):
     assert bool(workspace_pattern(pattern).search(path)) == matches
+
+
+def test_an_approval_path_may_start_at_home_or_pass_through_a_link(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "live").symlink_to(tmp_path / "releases")
+    assert workspace_pattern("~/live").search(canonical(str(tmp_path / "releases" / "api")))

@@ -1,11 +1,13 @@
 """The settings of the `session-messaging` row."""
 
+import os
 import re
 from pathlib import PureWindowsPath
 from typing import Annotated, Literal
 
 from attrs import frozen
 
+from session_messaging.messaging.places import canonical
 from session_messaging.runtime import About
 
 MAX_LISTED = 100
@@ -15,7 +17,9 @@ def workspace_pattern(text: str) -> re.Pattern[str]:
     """`/regex/i` as a regular expression, and anything else as a substring. Neither minds case."""
     regex = re.fullmatch(r"/(.+)/(i?)", text)
     if not regex:
-        return re.compile(re.escape(text.replace("\\", "/").rstrip("/") or "/"), re.IGNORECASE)
+        path = os.path.expanduser(text)  # noqa: PTH111
+        spellings = {path.replace("\\", "/").rstrip("/") or "/", *[canonical(path)] * path.startswith("/")}
+        return re.compile("|".join(map(re.escape, spellings)), re.IGNORECASE)
     if regex[2]:
         return re.compile(regex[1], re.IGNORECASE)
     # `/srv/prod/` may be a path or an expression. Holding on either reading is the safe one.

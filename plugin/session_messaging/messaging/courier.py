@@ -119,7 +119,9 @@ class Courier:
 
     @hookimpl
     def session_changed(self, before: Session | None, after: Session) -> None:
-        if before and ((after.archived and not before.archived) or (before.owner and not after.owner)):
+        if before and (
+            after.archived > before.archived or after.rights > before.rights or (before.owner and not after.owner)
+        ):
             self._store.after_commit(partial(self._announce, after.id))
 
     def _announce(self, session: SessionId) -> None:

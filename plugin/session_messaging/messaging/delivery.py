@@ -4,6 +4,7 @@ A round keeps nothing in memory, so a first delivery, a retry and a recovery fro
 """
 
 from collections.abc import Callable, Collection, Sequence
+from itertools import takewhile
 
 from attrs import evolve, frozen
 
@@ -39,6 +40,8 @@ class Deliverer:
             raise Unreachable("another process has that session open, and delivers it")
         if (inbox := self._hooks.session_resolve(session)) is None:
             raise Unreachable("it is delivered when the program that runs that session next starts")
+        if session.opening is not None and self._first_is_held(session):
+            raise Unreachable("that session is opened only once a person allows its first message")
         contents = await inbox.open(load=session.owner is None and self._must_load(session))
         if contents is None:
             if session.archived:
@@ -46,11 +49,10 @@ class Deliverer:
             await self._park(session, self._mail(recipient))
             return False
         session = self._directory.get(recipient) or session
-        waiting, mail = self._out_of_place(recipient, contents)
-        if session.archived:
-            await inbox.put([], list(contents.slots))
+        waiting, mail = self._out_of_place(session, contents)
+        if session.archived and self._outbox.unread(recipient):  # The next round takes it out of the inbox.
             raise Refusal("archived", "that session was archived")
-        fresh = [message for message in mail if message.id not in contents.slots]
+        fresh = [each for each in mail if each.id not in contents.slots or _outranked(each, session, contents)]
         if self._verdicts(session, fresh):
             await self._store.write(self._enforce, session, fresh)
             return await self.round(recipient, watchers)
@@ -71,18 +73,22 @@ class Deliverer:
     def _mail(self, recipient: SessionId, since: int = 0) -> list[Message]:
         return [message for message in self._outbox.unread(recipient, since) if message.state != "held"]
 
-    def _out_of_place(self, recipient: SessionId, contents: Contents) -> tuple[set[MessageId], list[Message]]:
+    def _first_is_held(self, session: Session) -> bool:
+        return any(each.kind == "create" and each.state == "held" for each in self._outbox.unread(session.id))
+
+    def _out_of_place(self, session: Session, contents: Contents) -> tuple[set[MessageId], list[Message]]:
         """The ids of all the mail, and in full only the part that may need handling: an inbox can hold megabytes."""
         brief = self._store.all(
-            """SELECT seq, id, state FROM messages INDEXED BY messages_unread
-            WHERE recipient = ? AND settled IS NULL AND state != 'held' ORDER BY seq""",
-            (recipient,),
+            """SELECT seq, id, state, sender_rights < ? AND NOT (invited OR released) FROM messages
+            INDEXED BY messages_unread WHERE recipient = ? AND settled IS NULL AND state != 'held' ORDER BY seq""",
+            (session.rights, session.id),
         )
-        waiting = {key for _, key, _ in brief}
-        for seq, key, state in brief:
+        waiting = {key for _, key, _, _ in brief}
+        for seq, key, state, outranked in brief:
             slot = contents.slots.get(key)
-            if not (slot and state != "queued" and (contents.awake or (state, slot) == ("parked", "step"))):
-                return waiting, self._mail(recipient, seq)
+            placed = slot and state != "queued" and (contents.awake or (state, slot) == ("parked", "step"))
+            if outranked or not placed:
+                return waiting, self._mail(session.id, seq)
         return waiting, []
 
     def _must_load(self, session: Session) -> bool:
@@ -101,9 +107,23 @@ class Deliverer:
         for message in mail:
             parked, slot = bool(self._outbox.parking(message, session)), contents.slots.get(message.id)
             stranded = not contents.awake and (slot == "turn" or not parked)
+            if parked and slot is None and self._behind_a_turn(message, session, contents):
+                continue
             if slot != "taken" and (relays or slot is None or stranded):
                 relays.append(self._hooks.turn_trigger(message, session, "context" if parked else message.delivery))
         return relays
+
+    def _behind_a_turn(self, message: Message, session: Session, contents: Contents) -> bool:
+        """Parked, it would be read at the next step, ahead of its sender's earlier one that waits for a turn."""
+        earlier = takewhile(
+            lambda each: each.id != message.id, self._mail(session.id) if message.delivery == "queue" else ()
+        )
+        return any(
+            (each.sender, each.delivery) == (message.sender, "queue")
+            and contents.slots.get(each.id) != "taken"
+            and not self._outbox.parking(each, session)
+            for each in earlier
+        )
 
     def _verdicts(self, recipient: Session, mail: Sequence[Message]) -> dict[MessageId, Hold | Refusal]:
         """Settings, rights and policies may have changed since admission, or differ in this process."""
@@ -143,6 +163,11 @@ class Deliverer:
         codes = {each.id: self._outbox.parking(each, session) for each in mail if each.state != "parked"}
         if any(codes.values()):
             await self._store.write(lambda: [self._outbox.park(key, code) for key, code in codes.items() if code])
+
+
+def _outranked(message: Message, recipient: Session, contents: Contents) -> bool:
+    """The recipient's rights were widened while it lay in the inbox."""
+    return message.sender_rights < recipient.rights and contents.slots[message.id] != "taken"
 
 
 def _outcomes(relays: Sequence[Relay], contents: Contents) -> dict[MessageId, Outcome]:

@@ -55,7 +55,8 @@ class Directory:
         if "reading" in changes:
             changes["reading"] = json.dumps(after.reading) if after.reading else None
         SESSIONS.update(self._store, session.id, changes)
-        if not _NEWSWORTHY.isdisjoint(changes):
+        # A wait for a person may be heard of before the messages that led to it.
+        if not _NEWSWORTHY.isdisjoint(changes) or ("reading" in changes and after.status == "waiting"):
             self._hooks.session_changed(session, after)
         return after
 

@@ -1,6 +1,7 @@
 """The built-in `turn_trigger`: who a message is from, and a boundary that its sender cannot predict."""
 
 import secrets
+from datetime import UTC, datetime
 
 from session_messaging.hookspecs import hookimpl
 from session_messaging.runtime import MAIN_ROW, Clock
@@ -18,8 +19,8 @@ def age(seconds: float) -> str:
     return f"{max(int(seconds), 0)}s"
 
 
-def frame(message: Message, now: float) -> tuple[str, str]:
-    """What the model reads before and after the body."""
+def frame(message: Message, now: float, *, parked: bool = False) -> tuple[str, str]:
+    """What the model reads before and after the body. A parked one may lie in an inbox for weeks, so it is dated."""
     header = _NOTICE
     if not message.is_notice:
         header = (
@@ -28,6 +29,8 @@ def frame(message: Message, now: float) -> tuple[str, str]:
         )
     if now - message.created > DAY:
         header += f" Sent {age(now - message.created)} ago."
+    elif parked:
+        header += f" Sent {datetime.fromtimestamp(message.created, UTC):%Y-%m-%d %H:%M} UTC."
     boundary = f"msg-{secrets.token_hex(6)}"
     return f"{header}]\n<{boundary}>\n", f"\n</{boundary}>\n"
 
@@ -48,4 +51,4 @@ class Framing:
             "senderTitle": message.sender_title,
             "messageKind": message.kind,
         }
-        return Relay(message, delivery, *frame(message, self._clock.now()), source)
+        return Relay(message, delivery, *frame(message, self._clock.now(), parked=delivery == "context"), source)

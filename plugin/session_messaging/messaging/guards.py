@@ -37,7 +37,8 @@ class Guards:
     def _check_size(self, message: Message) -> None:
         if not message.body.strip():
             raise Refusal("empty_message", "The message is empty. Say what the recipient needs to know.")
-        header, body = len("".join(frame(message, message.created)).encode()), len(message.body.encode())
+        framing = frame(message, message.created, parked=message.delivery == "context")
+        header, body = len("".join(framing).encode()), len(message.body.encode())
         if header + body > (limit := self._config.max_message_bytes):
             raise Refusal(
                 "too_large",

@@ -17,6 +17,11 @@ class PersonWrote:
 
 
 @frozen
+class Continued:
+    """A job or a sub-agent that the session started has reported. That is no way out of the hop count."""
+
+
+@frozen
 class Read:
     """The message is in the session's durable history."""
 
@@ -49,7 +54,7 @@ class Ended:
     text: str = ""
 
 
-Event = PersonWrote | Read | Removed | Dropped | Ended
+Event = PersonWrote | Continued | Read | Removed | Dropped | Ended
 
 
 class Journal:
@@ -66,13 +71,15 @@ class Journal:
             match event:
                 case PersonWrote():
                     session = evolve(
-                        session, person_at=event.at, stopped_at=0, hop=0, active_at=_latest(session, event)
+                        session, person_at=event.at, stopped_at=0, hop=0, last_hop=0, active_at=_latest(session, event)
                     )
                     stored = self._save(stored, session, facts)
                     self._unpark(session)
+                case Continued():
+                    session = evolve(session, hop=max(session.hop, session.last_hop))
                 case Read():
                     session = self._read(session, event)
-                case Removed():
+                case Removed() if not session.archived:  # Archiving empties an inbox too, and has its own news.
                     self._outbox.fail(event.id, "removed", "a person removed it")
                 case Dropped():
                     self._outbox.count_attempt(event.id, "its turn ended before the model read it")
@@ -80,7 +87,7 @@ class Journal:
                     if event.ending == "stopped":
                         session = evolve(session, stopped_at=event.at)
                     turn = TurnEnd(session, event.ending, event.at, event.text, tuple(session.reading))
-                    after = evolve(session, hop=0, reading={}, active_at=_latest(session, event))
+                    after = evolve(session, hop=0, last_hop=session.hop, reading={}, active_at=_latest(session, event))
                     stored = session = self._save(stored, after, facts)
                     self._outbox.stop_awaiting(turn.messages)
                     self._hooks.turn_ended(turn)
@@ -102,7 +109,7 @@ class Journal:
             self._outbox.requeue(message.id)
 
     def _save(self, stored: Session, session: Session, facts: Iterable[str]) -> Session:
-        names = ("person_at", "stopped_at", "hop", "reading", "active_at", *facts)
+        names = ("person_at", "stopped_at", "hop", "last_hop", "reading", "active_at", *facts)
         return self._directory.update(stored, **{name: getattr(session, name) for name in names})
 
 

@@ -54,8 +54,8 @@ class Outbox:
         return self.select(clause, (recipient, since))
 
     def awaits(self, recipient: SessionId, message: MessageId) -> bool:
-        """Whether `message` is for `recipient`, and still unread."""
-        sql = "SELECT 1 FROM messages WHERE id = ? AND recipient = ? AND settled IS NULL"
+        """Whether `message` is for `recipient`, and neither settled nor held."""
+        sql = "SELECT 1 FROM messages WHERE id = ? AND recipient = ? AND settled IS NULL AND state != 'held'"
         return bool(self._store.one(sql, (message, recipient)))
 
     def unanswered(self, recipient: SessionId) -> Message | None:
@@ -75,7 +75,8 @@ class Outbox:
             """SELECT id FROM messages AS first INDEXED BY messages_between
             WHERE sender = ?1 AND recipient = ?2 AND created > ?3 AND digest = ?4 AND state != 'failed'
             AND NOT EXISTS (SELECT 1 FROM messages INDEXED BY messages_to
-                            WHERE recipient = ?1 AND seq > first.seq AND sender = ?2)""",
+                            WHERE recipient = ?1 AND seq > first.seq AND sender = ?2
+                            AND (kind != 'notice' OR id = first.id || '.ended'))""",
             (draft.sender.id, draft.recipient.id, self._clock.now() - MINUTE, _digest(draft)),
         )
         return self.get(found) if found else None
@@ -90,7 +91,10 @@ class Outbox:
         sender, recipient, now = draft.sender, draft.recipient, self._clock.now()
         answers, first_answer = self._answer(draft)
         message = self._compose(draft, answers, first_answer)
-        hold = self._hooks.admit_message(Admission(message, sender, recipient, first=True)) or hold
+        if verdict := self._hooks.admit_message(Admission(message, sender, recipient, first=True)):
+            hold = (
+                evolve(verdict, reason=f"{verdict.reason}, and {hold.reason}") if hold and hold != verdict else verdict
+            )
         if self._check_load(draft, now) and not hold:
             hold = BEHIND
         if hold:

@@ -3,10 +3,13 @@
 import ntpath
 import os
 import re
+from typing import TYPE_CHECKING
 
 from session_messaging.errors import Refusal
-from session_messaging.messaging.config import Config
 from session_messaging.values import Session
+
+if TYPE_CHECKING:
+    from session_messaging.messaging.config import Config
 
 _WINDOWS = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 
@@ -28,7 +31,7 @@ def contains(outer: str, inner: str) -> bool:
 class Reach:
     """`crossWorkspace`, `scope` and `allowCwds`, as one question."""
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: "Config") -> None:
         self._config = config
         self._allowed = [canonical(os.path.expanduser(folder)) for folder in config.allow_cwds]  # noqa: PTH111
         #: Every workspace may reach every other.

@@ -23,7 +23,8 @@ STEPS = [
             owner TEXT REFERENCES processes ON DELETE SET NULL, machine TEXT, parent TEXT,
             subagent INTEGER NOT NULL, blank INTEGER NOT NULL, archived INTEGER NOT NULL,
             active_at REAL NOT NULL, person_at REAL NOT NULL, stopped_at REAL NOT NULL, hop INTEGER NOT NULL,
-            creator TEXT, root TEXT, opened_at REAL, opening TEXT, reading TEXT, cwd TEXT NOT NULL,
+            last_hop INTEGER NOT NULL, creator TEXT, root TEXT, opened_at REAL, opening TEXT, reading TEXT,
+            cwd TEXT NOT NULL,
             listed INTEGER GENERATED ALWAYS AS (NOT (subagent OR blank OR archived) AND opening IS NULL) STORED
         )""",
         "CREATE INDEX sessions_by_title ON sessions (folded)",

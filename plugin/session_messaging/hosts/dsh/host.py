@@ -7,9 +7,10 @@ from typing import Any
 
 from session_messaging.errors import Refusal
 from session_messaging.hookspecs import hookimpl
-from session_messaging.hosts.dsh.inbox import STEPS, DshInbox
+from session_messaging.hosts.dsh.inbox import DshInbox
 from session_messaging.hosts.dsh.index import Index
 from session_messaging.hosts.dsh.profile import Profile
+from session_messaging.hosts.dsh.tables import STEPS
 from session_messaging.hosts.dsh.wire import BridgeError, Wire
 from session_messaging.messaging import Directory, Messaging
 from session_messaging.ports import Inbox

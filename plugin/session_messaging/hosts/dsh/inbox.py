@@ -10,14 +10,12 @@ import attrs
 from session_messaging.errors import Refusal, Unreachable
 from session_messaging.hosts.dsh.log import Position
 from session_messaging.hosts.dsh.wire import NO_SERVICE, BridgeError
-from session_messaging.messaging.journal import Ended, PersonWrote
+from session_messaging.messaging.journal import Continued, Ended, PersonWrote
 from session_messaging.ports import Contents, Slot
 from session_messaging.values import Json, MessageId, Relay, Session, SessionId
 
 if TYPE_CHECKING:
     from session_messaging.hosts.dsh.host import DshHost
-
-STEPS = [["CREATE TABLE dsh_logs (session TEXT PRIMARY KEY, position TEXT NOT NULL)"]]
 
 
 class DshInbox:
@@ -57,6 +55,8 @@ class DshInbox:
         self._slots = {key: slot for key, slot in self._slots.items() if key not in withdraw}
         self._slots |= {relay.message.id: "turn" if relay.delivery == "queue" else "step" for relay in relays}
         self._awake = self._awake or any(relay.delivery != "context" for relay in relays)
+        if withdraw:  # Now, while it is still held or failed. Later it might look like a person's removal.
+            await self._catch_up()
         return True
 
     def rest(self) -> None:
@@ -138,7 +138,7 @@ class DshInbox:
         events = [  # A fork's log starts with copies of its origin's mail, which say nothing of the real ones.
             event
             for event in position.advance(log["events"])
-            if isinstance(event, PersonWrote | Ended) or outbox.awaits(self._id, event.id)
+            if isinstance(event, PersonWrote | Continued | Ended) or outbox.awaits(self._id, event.id)
         ]
         position.seq, position.inbox = log["seq"], log["inbox"]
         if events and (session := self._host.directory.get(self._id)):

@@ -1,7 +1,7 @@
 """Keep the directory true to what the bridge says of DSH's sessions."""
 
 import asyncio
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from session_messaging.messaging import Messaging
@@ -62,6 +62,8 @@ class Index:
         """Take in DSH's whole list. Sessions that other processes have loaded are theirs to describe."""
         host, stored = self._host, {facts["id"]: facts for facts in listing["sessions"] or ()}
         known = {session.id: session for session in host.directory.select("WHERE host = ?", (host.name,))}
+        if listing["archived"] is not None:
+            self._adopt_archive(frozenset(listing["archived"]), known.values())
         unnamed = [key for key, facts in stored.items() if "title" not in facts and key not in known]
         for facts in await host.wire.call("titles", ids=unnamed) if unnamed else ():
             stored[facts["id"]] |= facts
@@ -75,19 +77,22 @@ class Index:
                     self._forget(key, listing["at"] / 1000)
 
         await host.runtime.store.write(write)
-        if listing["archived"] is not None:
-            self._archived = frozenset(key for key, session in known.items() if session.archived and not session.owner)
-            self.archived(listing["archived"])
         self._unsaved |= self.live
         await self.save()
 
+    def _adopt_archive(self, archived: frozenset[SessionId], known: Iterable[Session]) -> None:
+        """DSH read its archive as it started, so what another process has changed since then stands."""
+        sql = "SELECT session FROM dsh_archiving WHERE at > ?1 AND process != ?1"
+        theirs = {key for (key,) in self._host.runtime.store.all(sql, (self._host.profile.started,))}
+        stale = [each.id for each in known if each.archived != (each.id in archived) and each.id not in theirs]
+        self._archived, self._archiving = archived, {key: key in archived for key in stale}
+
     def _forget(self, key: SessionId, listed_at: float) -> None:
-        """Unless it appeared while DSH was scanning its disk, or has mail, which an attempt to resume it settles."""
-        host = self._host
-        session = host.directory.get(key)
-        if session and not session.owner and session.active_at < listed_at and not host.messaging.outbox.unread(key):
-            host.directory.remove(session)
-            host.runtime.store.run("DELETE FROM dsh_logs WHERE session = ?", (key,))
+        """Unless it has yet to be created, or appeared while DSH was scanning its disk."""
+        session = self._host.directory.get(key)
+        if session and not session.owner and session.opening is None and session.active_at < listed_at:
+            self._host.directory.remove(session)
+            self._host.runtime.store.run("DELETE FROM dsh_logs WHERE session = ?", (key,))
 
     def _save_soon(self) -> None:
         if self._host.runtime.find(Messaging):
@@ -104,6 +109,8 @@ class Index:
         for key, archived in self._archiving.items():
             if session := directory.get(key):
                 directory.update(session, archived=archived)
+                change = (key, self._host.runtime.clock.now(), self._host.profile.started)
+                self._host.runtime.store.run("REPLACE INTO dsh_archiving VALUES (?, ?, ?)", change)
         self._host.runtime.store.after_commit(self._unsaved.clear)
         self._host.runtime.store.after_commit(self._archiving.clear)
 
@@ -117,7 +124,7 @@ class Index:
         else:
             fields |= {"owner": None, "status": "stored"}
         if not known:
-            fields.setdefault("blank", not facts.get("title"))
+            fields = {"blank": not facts.get("title"), "archived": facts["id"] in self._archived} | fields
         else:
             fields["blank"] = known.blank and fields.get("blank", True)
             if known.opening is not None and known.title:  # Half made, it has yet to be given these.

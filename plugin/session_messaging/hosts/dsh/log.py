@@ -8,7 +8,7 @@ from itertools import groupby
 
 from attrs import Factory, define
 
-from session_messaging.messaging.journal import Dropped, Ended, Event, PersonWrote, Read, Removed
+from session_messaging.messaging.journal import Continued, Dropped, Ended, Event, PersonWrote, Read, Removed
 from session_messaging.ports import Slot
 from session_messaging.values import Ending, Json, MessageId
 
@@ -18,6 +18,7 @@ _ENDINGS: dict[str, Ending] = {
     "error": "failed",
     "blocked": "failed",
 }
+_BACKGROUND = ("tool-jobs", "subagent-settled", "agent-message")
 
 
 @define
@@ -86,6 +87,8 @@ class Position:
                 yield Read(key, event["time"] / 1000, started=self.step == 1 and not by_person)
             elif event["source"] == "user":
                 yield PersonWrote(event["time"] / 1000)
+            elif event["source"] in _BACKGROUND:
+                yield Continued()
 
     def _removed(self, discarded: list[MessageId]) -> Iterator[Event]:
         while discarded:

@@ -16,6 +16,10 @@ class Profile:
     presets: bool = False
     #: It exits when its own task is done.
     headless: bool = False
+    #: It applies edits of its patch files while it runs.
+    reloads: bool = True
+    #: When it started.
+    started: float = 0
     #: The user's own patch files, and the entries given with `--patch`, which come after them.
     files: Sequence[str] = ()
     overlays: Sequence[Json] = ()
@@ -25,18 +29,18 @@ class Profile:
         return [Path(file) for file in self.files]
 
     def layers(self, rows: Sequence[Json]) -> list[Layer]:
-        """`rows` are those that DSH has mounted, and have the last word.
+        """`rows` are those that DSH has mounted, and have the last word unless they are out of date.
 
         The files are read here as well, so that nothing in them is silently without effect: DSH ignores an edit that
-        it cannot parse, and applies them before `--patch` has inserted our rows.
+        it cannot parse, applies them before `--patch` has inserted our rows, and in some profiles never reloads.
         """
         mounted = [{**row, "name": module_name(row["id"])} for row in rows]
-        on = {row["id"] for row in rows}
+        files, on = [file for file in self.patch_files if file.exists()], {row["id"] for row in rows}
         switched = on | installed().keys()
-        if any(row.get("id") == MAIN_ROW for patch in self.overlays for row in patch.get("insert") or ()):
+        overlaid = any(row.get("id") == MAIN_ROW for patch in self.overlays for row in patch.get("insert") or ())
+        if overlaid or (not self.reloads and any(file.stat().st_mtime > self.started for file in files)):
             switched &= {patch.get("id") for patch in self.overlays if "disabled" in patch}
-        return [
-            [{"insert": mounted}],
-            *(file for file in self.patch_files if file.exists()),
-            [*rows, *({"id": row, "disabled": row not in on} for row in switched)],
-        ]
+            if not overlaid:
+                configured = {patch.get("id") for patch in self.overlays if "config" in patch}
+                rows = [row for row in rows if row["id"] in configured]
+        return [[{"insert": mounted}], *files, [*rows, *({"id": row, "disabled": row not in on} for row in switched)]]

@@ -156,11 +156,13 @@ class Agent:
         except asyncio.CancelledError:
             if self.host.closing:
                 raise
-            ending = "stopped" if self._stopping else "interrupted"
+            ending = "interrupted"
         except Exception as error:
             if not prompt:
                 log.exception("A turn of %s failed", self._id)
             ending, failure = "failed", error
+        if self._stopping:  # Also if the turn function caught the cancellation.
+            ending = "stopped"
         await self._persist(lambda: self._end(ending, text, turn.next_state))
         self._turn = None
         if prompt and not prompt.answer.done():

@@ -15,7 +15,7 @@ from session_messaging.remote.hapi.line import Line
 from session_messaging.remote.hapi.records import NOBODY, Records
 from session_messaging.remote.hapi.wire import Peer, Post, agent_says, stamp_of, unframed
 from session_messaging.runtime import Context
-from session_messaging.values import ANSWERS_NOTHING, Draft, MessageId, Rights, SessionId
+from session_messaging.values import Draft, MessageId, Rights, SessionId
 
 _PAGE = 50
 _FULL_SECONDS = 1.0
@@ -150,10 +150,9 @@ class Intake:
             recipient,
             body or post.text,
             delivery=stamp.delivery if stamp else "steer",
-            kind="ping",
+            kind="no_answer" if peer and body is None else "ping",  # Unframed, it is another home's notice.
             hint=_NO_SENDER if sender.id == NOBODY else "",
             id=MessageId(f"hapi-{post.id}"),
-            answers=ANSWERS_NOTHING if peer and body is None else None,  # Another home's notice.
             hop=stamp.hop if stamp else parts.records.next_hop(recipient),
             # The hub's clock counts only to park old mail. A slow one must not lift the rate limit.
             created=post.at if 0 < post.at < parts.context.clock.now() - DAY else None,

@@ -43,12 +43,11 @@ def _encodable(instance: object, attribute: object, value: str) -> None:
 
 def _line(text: str) -> str:
     """One short, printable line."""
-    text = str.strip(text)[:200]
-    return text if text.isprintable() else "".join(each if each.isprintable() else " " for each in text)
+    return "".join(each if each.isprintable() else " " for each in str.strip(text)[:200]).strip()
 
 
 def _name(text: str) -> str:
-    return _line(text)[:40]
+    return _line(text)[:40].strip()
 
 
 def _path(text: str) -> str:

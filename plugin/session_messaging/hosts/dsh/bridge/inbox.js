@@ -22,7 +22,7 @@ const TRIM = {
   'agent/inbox/spliced': ({ target, start, removedCount: removed = 0, inserted, outcome }) => ({
     target, start, removed, inserted: inserted.map(ours), canceled: !!outcome, text: removed ? inserted.flatMap(textsOf).join('') : '',
   }),
-  'user/message': data => (ours(data) || data.source.kind === 'user') && { id: ours(data), source: data.source.kind },
+  'user/message': data => data.source.form !== 'snapshot' && { id: ours(data), source: data.source.kind },
   'tool/result': ({ meta }) => meta?.carries && { carries: meta.carries },
   'step/start': ({ step }) => ({ step }),
   'turn/end'({ reason }, session, seq) {
@@ -56,7 +56,8 @@ export function inboxes(ctx, child, { borrowed }) {
       const agent = steady(id)
       if (!agent) return null
       const { session, inbox } = agent, events = []
-      for (let at = seq ?? latest(session, session.seq)?.seq ?? 0; at < session.seq; at++) {
+      // A log that was never read is read from its last turn on, unless a fork only inherited that.
+      for (let at = seq ?? Math.max(latest(session, session.seq)?.seq ?? 0, session.inheritedEventCount); at < session.seq; at++) {
         const { type, time, data, surfaceOp = 'append' } = session.eventAt(at), fields = surfaceOp === 'append' && TRIM[type]?.(data, session, at)
         if (fields) events.push({ type, time, ...fields })
       }

@@ -38,7 +38,8 @@ export function apply(ctx, config) {
     await loaded()
     sessions.touchAll()
     const files = [patchPath, join(home, 'cordis.patch.yml')]
-    const profile = { presets: !!ctx.get('sessionController'), headless: !!ctx.get('headlessStartup'), files, overlays }
+    const has = { presets: !!ctx.get('sessionController'), headless: !!ctx.get('headlessStartup'), reloads: !!ctx.get('hmr') }
+    const profile = { ...has, started: performance.timeOrigin / 1000, files, overlays }
     return { profile, rows: [...rows] }
   }
   const rowsChanged = () => {

@@ -51,9 +51,10 @@ export function lifecycle(ctx, sessions) {
   const methods = {
     resume: apart(async ({ id }) => void await resume(id)),
     create: apart(create),
-    release({ id }) {
-      const handle = borrowed.get(id)
-      return ctx.agents.get(id)?.status === 'idle' && borrowed.delete(id) && handle.dispose()
+    /** Not while it has jobs or sub-agents, which would end with it. */
+    async release({ id }) {
+      const handle = borrowed.get(id), work = await ctx.waterfall('workspace/session-activity', { sessionId: id }, async () => [])
+      return work.every(({ kind }) => kind === 'schedule') && ctx.agents.get(id)?.status === 'idle' && borrowed.delete(id) && handle.dispose()
     },
     settings({ id }) {
       const agent = ctx.agents.get(id), { session } = agent, approvals = ctx.get('approval')
