@@ -27,7 +27,7 @@ _TABLES = {
     f"{MAIN_ROW}-coordination": "features.coordination.tables",
     f"{MAIN_ROW}-nats": "remote.nats.tables",
     f"{MAIN_ROW}-hapi": "remote.hapi.records",
-    "dsh": "hosts.dsh.inbox",
+    "dsh": "hosts.dsh.tables",
     "embedded": "hosts.embedded.history",
 }
 
