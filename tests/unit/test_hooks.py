@@ -1,6 +1,7 @@
 """How plugins' mistakes are contained."""
 
 import asyncio
+from contextlib import suppress
 
 import pluggy
 import pytest
@@ -175,3 +176,21 @@ async def test_a_task_may_write_as_a_reload_ends_it(tmp_path):
         await app.reload()
 
         assert written == ["released"]
+
+
+async def test_a_task_that_swallows_its_cancellation_is_ended_all_the_same(tmp_path):
+    tasks = []
+
+    class Stubborn:
+        def __init__(self, context, config):
+            tasks.append(context.spawn(self.run()))
+
+        async def run(self):
+            with suppress(asyncio.CancelledError):
+                await asyncio.Event().wait()
+            await asyncio.Event().wait()
+
+    async with Embedded(quiet, tmp_path, plugins=[mounting(Stubborn)]) as app:
+        await app.idle()
+
+    assert tasks[0].cancelled()

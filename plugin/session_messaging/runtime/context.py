@@ -3,7 +3,7 @@
 import asyncio
 import inspect
 import logging
-from collections.abc import Awaitable, Callable, Collection, Coroutine, Sequence
+from collections.abc import Callable, Collection, Coroutine, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from session_messaging.store import migrate
@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from session_messaging.runtime.core import Runtime
 
 T = TypeVar("T")
+
+_CANCEL_AGAIN_SECONDS = 2.0
 
 log = logging.getLogger(__name__)
 
@@ -64,12 +66,11 @@ class Context:
             self.watched_tools = frozenset(names)
             self._runtime.watched_tools_changed()
 
-    def halt(self) -> Awaitable[object]:
-        """Cancel the plugin's tasks now. The result waits for them to end."""
+    async def halt(self) -> None:
+        """End the plugin's tasks. Libraries and task groups can swallow a cancellation, so it is repeated."""
         self._closed = True
-        for task in self._tasks:
-            task.cancel()
-        return asyncio.gather(*self._tasks, return_exceptions=True)
+        while tasks := [task for task in self._tasks if task.cancel()]:
+            await asyncio.wait(tasks, timeout=_CANCEL_AGAIN_SECONDS)
 
     async def close(self) -> None:
         await self.halt()
