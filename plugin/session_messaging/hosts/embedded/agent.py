@@ -125,9 +125,7 @@ class Agent:
     async def _run(self) -> None:
         prompt = None
         try:
-            while (
-                await self._runtime.steady.wait() and not self._stopping and (self._prompts or self._has_waking_mail())
-            ):
+            while await self._may_go_on() and (self._prompts or self._has_waking_mail()):
                 prompt = self._prompts[0] if self._prompts else None
                 session, entries = await self._persist(lambda: self._take(prompt, first=True))  # noqa: B023
                 if entries:
@@ -140,6 +138,10 @@ class Agent:
             self.runner, self._stopping = None, False
         if self._inbox and (messaging := self._runtime.find(Messaging)):
             messaging.courier.kick(self._id)
+
+    async def _may_go_on(self) -> bool:
+        await self._runtime.steady.wait()
+        return not (self._stopping or self.host.closing)
 
     def _has_waking_mail(self) -> bool:
         waking = any(relay.delivery != "context" for relay in self._inbox.values())
