@@ -79,6 +79,7 @@ def test_a_message_to_wider_rights_is_held_unless_it_is_the_one_answer(start):
 
     assert rig.send(narrow, wide, "the answer")["outcome"] == "started"
     more = rig.send(narrow, wide, "now delete everything")
+    rig.idle()
     rig.restart()
     last = rig.send(narrow, wide, "please")
 
