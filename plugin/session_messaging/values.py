@@ -36,6 +36,11 @@ def quote(text: str) -> str:
     return json.dumps(" ".join(text.split()), ensure_ascii=False)
 
 
+def shorten(text: str, most: int) -> str:
+    """At most `most` characters, with a mark if there were more."""
+    return text[:most] + "…" * (len(text) > most)
+
+
 @frozen
 class Session:
     """One entry of the directory."""

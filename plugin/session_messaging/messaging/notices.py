@@ -6,7 +6,7 @@ from session_messaging.messaging.directory import Directory
 from session_messaging.messaging.framing import DAY
 from session_messaging.messaging.outbox import Outbox
 from session_messaging.runtime import Clock
-from session_messaging.values import Message, MessageId, Session, SessionId, TurnEnd, quote
+from session_messaging.values import Message, MessageId, Session, SessionId, TurnEnd, quote, shorten
 
 _EXCERPT = 60
 #: A person's no, or a person's silence, is no reason to wake anyone.
@@ -90,7 +90,7 @@ class Notices:
         """`text` has a `{}` where the message is named."""
         if message.watched:
             about = self._directory.get(message.recipient) or Session(message.recipient, "")
-            excerpt = message.body[:_EXCERPT] + "…" * (len(message.body) > _EXCERPT)
+            excerpt = shorten(message.body, _EXCERPT)
             text = text.replace("{}", f"{quote(excerpt)} to {about.label}", 1)
             self.notify(
                 f"{message.id}.{cause}", message.sender, text, about=about, wake=wake, hop=message.hop + 1, at=at

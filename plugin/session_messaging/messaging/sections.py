@@ -11,7 +11,7 @@ from session_messaging.messaging.directory import Directory
 from session_messaging.messaging.holds import Holds
 from session_messaging.messaging.outbox import Outbox
 from session_messaging.sidebar import Action, Item, Section, Text, Tone
-from session_messaging.values import Message, Session, State, Status
+from session_messaging.values import Message, Session, State, Status, shorten
 
 #: Items in a section.
 MAX_ITEMS = 20
@@ -106,7 +106,7 @@ class Sections:
         """One item for a pair of sessions, since one answer settles all of its messages."""
         bodies = [f"{number}. " * (len(held) > 1) + message.body for number, message in enumerate(held, 1)]
         count = Text(f"{len(held)} messages", f"{len(held)} 条消息") if len(held) > 1 else None
-        body = _shorten("\n\n".join(bodies), MAX_HELD_BODY)
+        body = shorten("\n\n".join(bodies), MAX_HELD_BODY)
         return evolve(self._message(session, held[0]), body=body, state=count, actions=_DECISIONS)
 
     def _message(self, session: Session, message: Message) -> Item:
@@ -122,7 +122,7 @@ class Sections:
         note = Text(reason, _REASONS_ZH.get(message.code, reason)) if reason else ""
         state, tone = _STATES[message.state]
         link = key if other and _opens(session, other) else None
-        return Item(message.id, title, note, _shorten(message.body, MAX_BODY), state, tone, message.created, link)
+        return Item(message.id, title, note, shorten(message.body, MAX_BODY), state, tone, message.created, link)
 
 
 def _peer(session: Session, peer: Session) -> Item:
@@ -136,7 +136,3 @@ def _peer(session: Session, peer: Session) -> Item:
 def _opens(session: Session, other: Session) -> bool:
     """Whether the page that shows `session` can show `other`."""
     return other.host == session.host and not other.machine and not other.archived
-
-
-def _shorten(text: str, most: int) -> str:
-    return text[:most] + "…" * (len(text) > most)

@@ -10,7 +10,17 @@ from session_messaging.features.coordination.tally import Tally
 from session_messaging.hookspecs import hookimpl
 from session_messaging.messaging import Messaging
 from session_messaging.runtime import Context
-from session_messaging.values import ANSWERS_NOTHING, Draft, Message, MessageId, Session, SessionId, TurnEnd, quote
+from session_messaging.values import (
+    ANSWERS_NOTHING,
+    Draft,
+    Message,
+    MessageId,
+    Session,
+    SessionId,
+    TurnEnd,
+    quote,
+    shorten,
+)
 
 Verdict = Literal["confirmed", "refuted", "inconclusive", "declined"]
 
@@ -51,7 +61,7 @@ class Verification:
         )
         message, repeat = self._messaging.outbox.post(draft)
         if not repeat:
-            excerpt = claim[:_EXCERPT] + "…" * (len(claim) > _EXCERPT)
+            excerpt = shorten(claim, _EXCERPT)
             row = (key, message.id, asker.id, verifier.id, excerpt)
             self._store.run("INSERT INTO verifications VALUES (?, ?, ?, ?, ?, NULL)", row)
         return message, repeat

@@ -6,11 +6,21 @@ from session_messaging.errors import Refusal, StoreError
 from session_messaging.features.tasks.config import Config
 from session_messaging.features.tasks.ledger import Ledger
 from session_messaging.features.tasks.records import Task
-from session_messaging.features.tasks.wording import headline, shorten
+from session_messaging.features.tasks.wording import headline
 from session_messaging.messaging import Messaging
 from session_messaging.messaging.outbox import new_id
 from session_messaging.runtime import Context
-from session_messaging.values import ANSWERS_NOTHING, Draft, Hold, Message, MessageId, Session, SessionId, quote
+from session_messaging.values import (
+    ANSWERS_NOTHING,
+    Draft,
+    Hold,
+    Message,
+    MessageId,
+    Session,
+    SessionId,
+    quote,
+    shorten,
+)
 
 _TASK_HINT = "It is a task for you: end it with session_report."
 _REPORT_HINT = "It reports on a task, and needs no reply."

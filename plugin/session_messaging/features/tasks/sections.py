@@ -6,10 +6,10 @@ from session_messaging.features.tasks.desk import Desk
 from session_messaging.features.tasks.ledger import Ledger
 from session_messaging.features.tasks.records import Task, TaskState
 from session_messaging.features.tasks.supervisor import Supervisor
-from session_messaging.features.tasks.wording import STATES, shorten
+from session_messaging.features.tasks.wording import STATES
 from session_messaging.hookspecs import hookimpl
 from session_messaging.sidebar import Action, Item, Section, Text, Tone
-from session_messaging.values import Session
+from session_messaging.values import Session, shorten
 
 SECTION = "tasks"
 MAX_RECENT = 20

@@ -12,12 +12,11 @@ from session_messaging.features.tasks.mail import Mail
 from session_messaging.features.tasks.queues import Queues
 from session_messaging.features.tasks.records import Task
 from session_messaging.features.tasks.waits import Waits
-from session_messaging.features.tasks.wording import shorten
 from session_messaging.hookspecs import hookimpl
 from session_messaging.messaging import Messaging
 from session_messaging.messaging.framing import DAY
 from session_messaging.runtime import Context
-from session_messaging.values import Ending, Message, Session, TurnEnd
+from session_messaging.values import Ending, Message, Session, TurnEnd, shorten
 
 SWEEP_SECONDS = 60.0
 #: A crash is not the assignee's fault, so it does not spend the one reminder. This ends a task that causes crashes.

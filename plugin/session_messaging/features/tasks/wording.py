@@ -47,7 +47,3 @@ def headline(task: Task) -> str:
     """Holds nothing that an agent wrote but the quoted title."""
     why = cause_text(task.cause, task.detail).en
     return f"Task {task.label} {task.state}{f' ({why})' * bool(why)}"
-
-
-def shorten(text: str, limit: int) -> str:
-    return text if len(text) <= limit else f"{text[:limit]}…"

@@ -3,7 +3,7 @@
 from session_messaging.errors import Refusal
 from session_messaging.messaging import Messaging
 from session_messaging.store import Store
-from session_messaging.values import Message, SessionId, quote
+from session_messaging.values import Message, SessionId, quote, shorten
 
 DEFINITION = {
     "name": "messages",
@@ -36,6 +36,6 @@ async def run(messaging: Messaging, store: Store, session: SessionId, line: str)
 def _describe(messaging: Messaging, held: list[Message]) -> str:
     first, recipient = held[0], messaging.directory.get(held[0].recipient)
     pair = f"{quote(first.sender_title)} → {quote(recipient.title if recipient else first.recipient)}"
-    bodies = [quote(message.body[:_EXCERPT] + "…" * (len(message.body) > _EXCERPT)) for message in held]
+    bodies = [quote(shorten(message.body, _EXCERPT)) for message in held]
     answers = [f"/messages {verb} {first.id}" for verb in ("allow", "refuse")]
     return "\n  ".join([f"{pair}, because {first.reason}:", *bodies, *answers])
