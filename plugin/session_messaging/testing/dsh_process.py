@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import shutil
 import signal
 import socket
@@ -23,6 +24,16 @@ WEB_REPAIR = _HERE / "web_repair.yml"
 
 
 def dsh_command() -> list[str]:
+    """The command in `SESSION_MESSAGING_DSH`, or else the DSH of the `dsh` extra."""
+    if command := os.environ.get("SESSION_MESSAGING_DSH", "").strip():
+        words = shlex.shlex(command, posix=True)
+        words.whitespace_split, words.commenters = True, ""
+        if os.name == "nt":
+            words.escape = ""  # A backslash there is part of a path.
+        name, *arguments = words
+        if not (program := shutil.which(name)):
+            raise Refusal("no_dsh", f"SESSION_MESSAGING_DSH names {name}, which is not a program. Correct or unset it.")
+        return [str(Path(program).absolute()), *arguments]
     try:
         from deepseek_harness_runtime import resolve_bundled_launch_args  # type: ignore[import-untyped]
     except ImportError as error:
@@ -36,8 +47,17 @@ def dsh_environment(home: Path, model_url: str) -> dict[str, str]:
     return {**os.environ, "DSH_HOME": str(home), **scripted}
 
 
+def _first_patches(profile: str) -> list[Path]:
+    chosen = os.environ.get("SESSION_MESSAGING_DSH_PATCH")
+    patches = [Path(chosen).absolute()] if chosen else []
+    return [*patches, WEB_REPAIR] if profile == "web" else patches
+
+
 class DshProcess:
-    """Started at once. `js` runs code inside it."""
+    """Started at once. `js` runs code inside it.
+
+    A patch file in `SESSION_MESSAGING_DSH_PATCH` is applied before all the others.
+    """
 
     def __init__(
         self, home: Path, model: Model, profile: str, patches: Sequence[str | Path], env: Mapping[str, str]
@@ -51,7 +71,7 @@ class DshProcess:
         probe.write_text(json.dumps([{"insert": [row]}]))
         web = profile == "web"
         command = [*dsh_command(), "--profile", profile]
-        command += [f"--patch={patch}" for patch in (*[WEB_REPAIR] * web, *patches, probe)]
+        command += [f"--patch={patch}" for patch in (*_first_patches(profile), *patches, probe)]
         command += ["--no-open", "--host", "127.0.0.1", "--port", "0"] * web
         with self._log.open("wb") as log:
             self.process = subprocess.Popen(
