@@ -1,9 +1,15 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
-export PATH := $(CURDIR)/.tools/node_modules/.bin:$(PATH):/usr/sbin
+NPM_BIN := .tools/node_modules/.bin
+export PATH := $(CURDIR)/$(NPM_BIN):$(PATH):/usr/sbin
 
-.PHONY: demo test lint bench chaos manifest tools
+# What some tests drive: the HAPI hub, and the package manager that DSH installs plugins with.
+NPM_PACKAGES := @twsxtd/hapi@0.30.7 pnpm@12.31.0
+# What checks the JavaScript.
+NPM_PACKAGES += @biomejs/biome@2.6.12 typescript@7.1.2 @types/node@22.20.8 @types/react@18.3.33
+
+.PHONY: demo test lint format bench chaos manifest tools
 
 demo: $(VENV)/.ready
 	$(BIN)/session-messaging demo
@@ -11,11 +17,19 @@ demo: $(VENV)/.ready
 test: $(VENV)/.ready
 	$(BIN)/pytest -n 2 $(ARGS)
 
-lint: $(VENV)/.ready
+lint: $(VENV)/.ready tools
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(NPM_BIN)/biome ci --error-on-warnings
+	$(NPM_BIN)/tsc --project tsconfig.node.json
+	$(NPM_BIN)/tsc --project tsconfig.browser.json
+
+format: $(VENV)/.ready tools
+	$(BIN)/ruff check --select I --fix
+	$(BIN)/ruff format
+	$(NPM_BIN)/biome check --write --linter-enabled=false
 
 bench: $(VENV)/.ready
 	$(BIN)/python -m bench $(ARGS)
@@ -26,9 +40,11 @@ chaos: $(VENV)/.ready
 manifest: $(VENV)/.ready
 	$(BIN)/python -m session_messaging.hosts.dsh.manifest
 
-# The npm packages that some tests drive: the HAPI hub, and the package manager that DSH installs plugins with.
-tools:
-	npm install --silent --prefix .tools --no-package-lock @twsxtd/hapi@0.30.7 pnpm@12
+tools: .tools/.ready
+
+.tools/.ready: Makefile
+	npm install --silent --prefix .tools --no-package-lock --save-exact $(NPM_PACKAGES)
+	touch $@
 
 $(VENV)/.ready: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
