@@ -1,14 +1,11 @@
 """Every tool, sidebar request and command at 10,000 sessions and 100,000 messages, against 100 and 1,000."""
 
-import json
 import subprocess
 import sys
 import time
 from functools import partial
 from pathlib import Path
 from statistics import median
-from urllib.parse import urljoin
-from urllib.request import HTTPCookieProcessor, ProxyHandler, Request, build_opener
 
 from bench.figures import Figure, median_ms
 from bench.floor import bare_list_ms, body
@@ -24,13 +21,8 @@ COMMAND = Path(sys.executable).with_name("session-messaging")
 
 
 def page_requests(rig, session):
-    opener = build_opener(ProxyHandler({}), HTTPCookieProcessor())
-    opener.open(rig.dsh.url).close()  # Signs in.
-
     def ask(request, params, _run):
-        data = json.dumps({"request": request, "params": params}).encode()
-        with opener.open(Request(urljoin(rig.dsh.url, "/api/session-messaging/page"), data)) as response:
-            assert not {"error", "down"} & (answer := json.load(response)).keys(), answer
+        assert not {"error", "down"} & (answer := rig.page(request, **params)).keys(), answer
 
     here = {"session": session}
     requests = {"sidebar": here, "attention": here, "mentions": here | {"query": "pe"}, "health": {}}

@@ -6,9 +6,21 @@ from session_messaging.hosts.dsh.bundle import patch_path
 from session_messaging.hosts.embedded import Embedded, Turn
 from session_messaging.messaging import Messaging
 from session_messaging.runtime import About, Context, Tool, tool
-from session_messaging.values import Admission, Draft, Entry, Hold, Message, Question, Result, Rights, Session
+from session_messaging.values import (
+    FILE_CHANGE,
+    Admission,
+    Draft,
+    Entry,
+    Hold,
+    Message,
+    Question,
+    Result,
+    Rights,
+    Session,
+)
 
 __all__ = [
+    "FILE_CHANGE",
     "About",
     "Admission",
     "Context",

@@ -119,7 +119,10 @@ def turn_trigger(message: Message, recipient: Session, delivery: Delivery) -> Re
 
 @hookspec
 def before_host_tool(session: Session, name: str, arguments: Json) -> None:
-    """Policy: one of the host's own tools, named to `Context.watch_tools`, is about to run. Raise `Refusal` to deny."""
+    """Policy: one of the host's own tools, named to `Context.watch_tools`, is about to run. Raise `Refusal` to deny.
+
+    Watch `FILE_CHANGE` to hear of every tool that changes a file, whatever its name.
+    """
 
 
 @hookspec

@@ -20,6 +20,8 @@ Reply = Literal["none", "optional", "awaited"]
 Ending = Literal["completed", "stopped", "failed", "interrupted"]
 
 ANSWERS_NOTHING = MessageId("")
+#: To `before_host_tool`, any tool that is about to change a file also goes by this name, with the argument `path`.
+FILE_CHANGE = "file change"
 
 
 class Rights(IntEnum):
@@ -61,6 +63,7 @@ class Session:
     machine: str | None = None
     #: The session that it was forked from, or whose sub-agent it is.
     parent: SessionId | None = None
+    #: A sub-agent or a side chat, which has no tools of ours and takes no mail.
     subagent: bool = False
     blank: bool = False
     archived: bool = False

@@ -45,7 +45,14 @@ def test_a_running_dsh_is_healthy_and_its_store_is_left_alone(start_dsh):
     message = rig.send(a, b, "hi")["message_id"]
     until(lambda: rig.state(message) == "read")
     report = cli("doctor", "--home", rig.home).output
-    for phrase in ("DSH 0.2.1-rc.2", "is installed", "config is valid", "carried a message", "Messages: 1 read."):
+    for phrase in (
+        "DSH 0.2.1-rc.2",
+        "tests were run on",
+        "is installed",
+        "config is valid",
+        "carried a message",
+        "Messages: 1 read.",
+    ):
         assert phrase in report
     rig.kill()
     until(lambda: not rig.query("SELECT 1 FROM processes"))
@@ -55,6 +62,9 @@ def test_a_running_dsh_is_healthy_and_its_store_is_left_alone(start_dsh):
 
 
 def test_the_version_of_dsh_and_the_profile(home, tmp_path):
+    assert "is unknown to the tests" in cli("doctor", "--home", home).output
+    program(tmp_path / "bin/dsh", "echo 0.2.3-alpha.2")
+    assert "only imitated" in cli("doctor", "--home", home).output
     program(tmp_path / "bin/dsh", "echo 0.3.0-rc.1")
     found = problems(home, "--profile", "sdk")
     assert "DSH 0.3.0-rc.1" in found and "Run `session-messaging install --profile sdk`" in found

@@ -88,3 +88,45 @@ def test_switching_a_row_loads_edited_code(start_dsh, tmp_path, monkeypatch):
     module.write_text(module.read_text().replace('", ".join', '" and ".join'))
     rig.configure({})
     assert switch_on_and_ask() == "a and b"
+
+
+def test_a_hung_child_is_restarted(start_dsh):
+    rig = start_dsh()
+    sender, recipient = rig.session("A"), rig.session("B")
+    rig.call(sender, "session_list")
+    [child] = python_children(rig)
+
+    child.suspend()
+    with refused("python_down", "stopped answering"):
+        rig.call(sender, "session_list")
+
+    assert until(lambda: gone(child))
+    assert rig.send(sender, recipient, "hello")["outcome"] == "started"
+
+
+def test_a_child_that_cannot_be_configured_is_restarted(start_dsh, tmp_path):
+    broken = tmp_path / "broken"
+    broken.touch()
+    (tmp_path / "sitecustomize.py").write_text(
+        "import os\n"
+        f"if os.path.exists({str(broken)!r}):\n"
+        "    from session_messaging.hosts.dsh.profile import Profile\n"
+        "    Profile.layers = lambda *_: 1 / 0\n"
+    )
+    rig = start_dsh(env={"PYTHONPATH": str(tmp_path)})
+    session = rig.session("A")
+
+    with refused("python_down", "could not apply its settings", "ZeroDivisionError"):
+        rig.call(session, "session_list")
+
+    broken.unlink()
+    assert until(lambda: answered(rig, session), 60)
+
+
+def test_a_stray_file_beside_the_manifest_does_no_harm(start_dsh):
+    generated = Path(patch_path()).parent / "plugin/session_messaging/hosts/dsh/bridge/generated"
+    for name in (".DS_Store", "._bridge.json"):
+        (generated / name).write_bytes(b"\0\0\0\1Bud1")
+    rig = start_dsh()
+
+    assert rig.call(rig.session("A"), "session_list").value["sessions"] == []

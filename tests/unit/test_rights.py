@@ -10,5 +10,8 @@ def test_dsh_permissions_rank_from_read_only_to_full_access():
         ("danger-full-access", "danger-full-access"),
         (None, None),
     ]
-    ranks = [fields_of({"cwd": "", "activeAt": 0, "permission": p, "sandbox": s})["rights"] for p, s in settings]
+    ranks = [
+        fields_of({"cwd": "", "activeAt": 0, "dependent": False, "permission": p, "sandbox": s})["rights"]
+        for p, s in settings
+    ]
     assert ranks == [*Rights, Rights.FULL_ACCESS]

@@ -25,6 +25,8 @@ from session_messaging.store.faults import explain
 from session_messaging.values import Finding
 
 SECONDS = 30
+RELEASES_RUN = ("0.2.1-rc.2",)
+RELEASES_IMITATED = ((0, 2, 2), (0, 2, 3))
 
 
 def refused(refusal: Refusal) -> Finding:
@@ -48,9 +50,13 @@ def check_dsh(home: Path, profile: str) -> Finding:
     except (OSError, subprocess.SubprocessError) as error:
         return Finding(False, f"DSH does not run: {error}", cure)
     version = said.decode(errors="replace").strip()[:100]
-    if any(least <= found < beyond for found in _versions(version)[:1]):
-        return Finding(True, f"DSH {version} ({dsh}) is supported.")
-    return Finding(False, f"DSH {version} ({dsh}) is not supported.", cure)
+    found = next(iter(_versions(version)), None)
+    if found is None or not least <= found < beyond:
+        return Finding(False, f"DSH {version} ({dsh}) is not supported.", cure)
+    if version in RELEASES_RUN:
+        return Finding(True, f"DSH {version} ({dsh}) is a release that the tests were run on.")
+    standing = "was only imitated in the tests, never run" if found in RELEASES_IMITATED else "is unknown to the tests"
+    return Finding(True, f"DSH {version} ({dsh}) {standing}. The plugin checks what it needs whenever DSH starts.")
 
 
 def _versions(text: str) -> list[tuple[int, ...]]:
@@ -99,7 +105,7 @@ def check_store(home: Path) -> Iterator[Finding]:
                 error = sqlite3.DatabaseError(damage)
                 error.sqlite_errorcode = sqlite3.SQLITE_CORRUPT
                 raise error
-            counts = {}
+            counts, lacking = {}, _lacking(store)
             if store.execute("SELECT 1 FROM sqlite_master WHERE name = 'messages'").fetchone():
                 check_versions(path, store.execute("SELECT owner, version FROM versions").fetchall())
                 counts = dict(store.execute("SELECT state, count(*) FROM messages GROUP BY state"))
@@ -111,6 +117,17 @@ def check_store(home: Path) -> Iterator[Finding]:
     else:
         held = ", ".join(f"{count} {state}" for state, count in counts.items()) or "none"
         yield Finding(True, f"The message store {path} is sound. Messages: {held}.")
+        for text in lacking:
+            yield refused(Refusal("unsupported", f"When DSH last ran the plugin: {text}"))
+
+
+def _lacking(store: sqlite3.Connection) -> list[str]:
+    """What the plugin found missing in DSH. An older store has no record of it."""
+    if not store.execute("SELECT 1 FROM sqlite_master WHERE name = 'host_checks'").fetchone():
+        return []
+    return [
+        text for (found,) in store.execute("SELECT lacking FROM host_checks") for text in json.loads(found).values()
+    ]
 
 
 def _connect(path: Path, mode: str) -> sqlite3.Connection:

@@ -12,7 +12,7 @@ from session_messaging.errors import Refusal
 from session_messaging.hosts.dsh.bundle import bundle_files
 from session_messaging.hosts.dsh.installer import profile_folder, read_manifest
 from session_messaging.hosts.dsh.private import environment
-from session_messaging.runtime import MAIN_ROW
+from session_messaging.hosts.dsh.profile import inserts_main_row
 from session_messaging.runtime.patch_files import read_patches
 from session_messaging.runtime.rows import BUNDLE
 from session_messaging.store import FOLDER
@@ -96,11 +96,7 @@ class Setup:
         return _read(self._bundle / "installation.json").get("python")
 
     def _loading_patches(self) -> list[Path]:
-        def inserts_us(patch: Json) -> bool:
-            rows = patch.get("insert")
-            return isinstance(rows, list) and any(isinstance(row, dict) and row.get("id") == MAIN_ROW for row in rows)
-
-        return [file for file in self.patches if any(map(inserts_us, read_patches(file)))]
+        return [file for file in self.patches if any(map(inserts_main_row, read_patches(file)))]
 
 
 def _read(path: Path) -> Json:

@@ -51,7 +51,9 @@ def _converse(child: "subprocess.Popen[bytes]", home: str) -> str | None:
         writer.flush()
 
     facts = {"cwd": home, "activeAt": now, "live": True, "status": "idle", "waiting": False, "sandbox": "read-only"}
-    sessions = [{"id": name, "title": name, "blank": False, **facts} for name in ("sender", "recipient")]
+    sessions = [
+        {"id": name, "title": name, "blank": False, "dependent": False, **facts} for name in ("sender", "recipient")
+    ]
     answers: Json = {"list": {"at": now, "sessions": [], "archived": None}, "read": _EMPTY_LOG, "put": True}
     send(method="sessions", params={"sessions": sessions})
     send(id=1, method="configure", params={"profile": {}, "rows": [{"id": MAIN_ROW}]})

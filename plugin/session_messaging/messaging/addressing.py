@@ -15,7 +15,7 @@ _SHOWN = 10
 
 def check_recipient(recipient: Session) -> None:
     if recipient.subagent:
-        raise Refusal("subagent", "That is a sub-agent. Message the session that it works for.")
+        raise Refusal("subagent", "That is a sub-agent or a side chat. Message the session that it belongs to.")
     if recipient.archived:
         raise Refusal("archived", f"{recipient.label} is archived. Choose another, or ask the user to restore it.")
 

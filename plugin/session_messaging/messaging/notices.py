@@ -41,7 +41,7 @@ class Notices:
         `at` is when its cause happened: old news wakes no one.
         """
         target = self._directory.get(recipient)
-        if target and not target.archived and not self._outbox.get(key):
+        if target and not (target.archived or target.subagent) and not self._outbox.get(key):
             notice = Message(
                 id=MessageId(key),
                 kind="notice",

@@ -9,6 +9,7 @@ from typing import Annotated
 from session_messaging.errors import Refusal
 from session_messaging.messaging import tables
 from session_messaging.messaging.addressing import MAX_ADDRESS, Addressing
+from session_messaging.messaging.capabilities import Capabilities
 from session_messaging.messaging.config import MAX_LISTED
 from session_messaging.messaging.config import Config as Settings
 from session_messaging.messaging.courier import Courier
@@ -52,13 +53,14 @@ class Messaging:
         self.journal = Journal(context.hooks, directory, outbox)
         self.courier = Courier(context, directory, outbox)
         self.holds = Holds(context, directory, outbox)
+        self.capabilities = Capabilities(context)
         self._creation = Creation(context, config, directory, outbox, self.reach)
         self._ready = asyncio.Event()
 
     async def start(self) -> None:
         context = self._context
         await context.migrate(tables.STEPS)
-        policies = (Guards(self.config, self.reach), Framing(context.clock))
+        policies = (Guards(self.config, self.reach), self.capabilities, Framing(context.clock))
         for part in (*policies, self.notices, self.courier, self.holds, self._creation):
             context.register(part)
         context.register(Sections(self.directory, self.outbox, self.holds, self.places))

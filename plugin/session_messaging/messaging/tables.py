@@ -58,7 +58,10 @@ STEPS = [
         "CREATE INDEX messages_unanswered ON messages (recipient, sender, unanswered) WHERE unanswered",
         "CREATE INDEX messages_unanswered_to ON messages (recipient, unanswered) WHERE unanswered",
         "CREATE INDEX messages_held ON messages (sender, recipient) WHERE state = 'held'",
-    ]
+    ],
+    [
+        "CREATE TABLE host_checks (process TEXT PRIMARY KEY, host TEXT NOT NULL, lacking TEXT NOT NULL)",
+    ],
 ]
 
 

@@ -1,5 +1,6 @@
 """Real DSH as a `Rig`. Only the model is scripted."""
 
+import json
 import re
 import signal
 import sys
@@ -7,6 +8,8 @@ import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
+from urllib.parse import urljoin
+from urllib.request import HTTPCookieProcessor, OpenerDirector, ProxyHandler, build_opener
 
 from session_messaging.errors import Refusal
 from session_messaging.hosts.dsh.bundle import patch_path
@@ -27,6 +30,14 @@ if (found.error) throw found.error
 const { agent } = found
 """
 )
+#: Defines `execute`, which runs one tool call. From 0.2.2, DSH takes a list of calls and gives a list of results.
+_EXECUTE = """const execute = async (agent, name, given) => {
+  const id = crypto.randomUUID(), signal = new AbortController().signal
+  const calls = [{ type: 'tool-call', id, name, arguments: JSON.stringify(given) }]
+  const done = await ctx.tools.execute({ callId: id, name, arguments: given, calls, agent, signal })
+  return done.results ? done.results[0].result : done
+}
+"""
 
 
 class DshRig(Rig):
@@ -67,6 +78,7 @@ class DshRig(Rig):
     def start(self) -> None:
         self._dsh = DshProcess(self.home, self.model, self.profile, self.patches, self.env)
         self._applied = False
+        self._browser: OpenerDirector | None = None
 
     def quit(self) -> None:
         self._end(signal.SIGTERM)
@@ -114,9 +126,7 @@ class DshRig(Rig):
         if not self._applied:  # Tools that the manifest does not have are there once Python is.
             self._applied = bool(self._applied_at())
         result = self.js(
-            _AGENT + "return ctx.tools.execute({ callId: crypto.randomUUID(), ...a.call, agent, signal })",
-            id=session,
-            call={"name": name, "arguments": arguments},
+            _AGENT + _EXECUTE + "return execute(agent, a.name, a.given)", id=session, name=name, given=arguments
         )
         text = "".join(block.get("text", "") for block in result["content"])
         if result["isError"]:
@@ -166,6 +176,16 @@ class DshRig(Rig):
         """Type a slash command. The answer has a `kind` and a `text`."""
         code = _AGENT + "return (await ctx.get('commands').execute(agent, a.line, [], signal)).result"
         answer: Json = self.js(code, id=session, line=line)
+        return answer
+
+    def page(self, request: str, /, **params: object) -> Json:
+        """Ask what the browser half would ask, signed in."""
+        if not self._browser:
+            self._browser = build_opener(ProxyHandler({}), HTTPCookieProcessor())
+            self._browser.open(self.dsh.url).close()
+        body = json.dumps({"request": request, "params": params}).encode()
+        with self._browser.open(urljoin(self.dsh.url, "/api/session-messaging/page"), body) as response:
+            answer: Json = json.load(response)
         return answer
 
     def decide(self, session: str, message: str, *, allow: bool) -> None:

@@ -11,10 +11,8 @@ from session_messaging.hookspecs import hookimpl
 from session_messaging.messaging import Messaging
 from session_messaging.messaging.framing import DAY
 from session_messaging.runtime import Context
-from session_messaging.values import Json, Session
+from session_messaging.values import FILE_CHANGE, Json, Session
 
-#: DSH's own tools that write a file, and the argument that names it.
-WRITERS = {"write": "file_path", "edit": "file_path", "str_replace_editor": "path"}
 _RETRY_SECONDS = 5.0
 
 log = logging.getLogger(__name__)
@@ -28,7 +26,7 @@ class Keeper:
 
     def watch(self) -> None:
         """While no path is claimed, the host does not ask at all."""
-        self._context.watch_tools(WRITERS if self._enforce and self.claims.any_path() else ())
+        self._context.watch_tools([FILE_CHANGE] if self._enforce and self.claims.any_path() else ())
 
     async def run(self) -> None:
         await self._context.mounted()
@@ -51,10 +49,10 @@ class Keeper:
 
     @hookimpl
     def before_host_tool(self, session: Session, name: str, arguments: Json) -> None:
-        if not (self._enforce and (path := _written(name, arguments))):  # Another plugin may be watching too.
+        if not self._enforce or name != FILE_CHANGE:  # Another plugin may be watching too.
             return
         try:
-            refusal = self._refusal(session, path)
+            refusal = self._refusal(session, arguments["path"])
         except (Refusal, ValueError) as error:  # Neither a store fault nor an odd path may stop an edit.
             log.warning("A write was not checked against claims: %s", error)
         else:
@@ -79,12 +77,3 @@ class Keeper:
         self._stirred.set()
         self._context.peers.ring()
         self.watch()
-
-
-def _written(name: str, arguments: object) -> str | None:
-    """The path that a call would write. Malformed arguments are left for the tool itself to reject."""
-    if name not in WRITERS or not isinstance(arguments, dict):
-        return None
-    path = arguments.get(WRITERS[name])
-    viewing = name == "str_replace_editor" and arguments.get("command") == "view"
-    return path if isinstance(path, str) and not viewing else None

@@ -10,13 +10,14 @@ from session_messaging.hookspecs import hookimpl
 from session_messaging.hosts.dsh.inbox import DshInbox
 from session_messaging.hosts.dsh.index import Index
 from session_messaging.hosts.dsh.profile import Profile
+from session_messaging.hosts.dsh.release import Release
 from session_messaging.hosts.dsh.tables import STEPS
 from session_messaging.hosts.dsh.wire import BridgeError, Wire
 from session_messaging.messaging import Directory, Messaging
 from session_messaging.ports import Inbox
 from session_messaging.runtime import Runtime
 from session_messaging.store import FOLDER, migrate
-from session_messaging.values import Entry, Json, Question, Session, SessionId
+from session_messaging.values import FILE_CHANGE, Entry, Json, Question, Session, SessionId
 
 ALLOW, REFUSE = "Allow / 允许", "Refuse / 拒绝"
 _SESSION_ID = re.compile(r"[\w.-]{1,200}", re.ASCII)
@@ -28,6 +29,7 @@ class DshHost:
     def __init__(self, wire: Wire, home: Path) -> None:
         self.wire = wire
         self.profile = Profile()
+        self.release = Release()
         self.index = Index(self)
         self.inboxes: dict[SessionId, DshInbox] = {}
         self.runtime = Runtime(self, home / FOLDER)
@@ -56,25 +58,33 @@ class DshHost:
         await migrate(self.runtime.store, self.name, STEPS)
 
     async def reconcile(self) -> None:
-        await self.index.reconcile(await self.wire.call("list"))
+        await self.record_release()
+        unlisted = {"sessions": None, "archived": None}
+        await self.index.reconcile(await self.wire.call("list") if self.release.has("list") else unlisted)
         for key, facts in self.index.live.items():
-            if not facts["blank"] and facts.get("origin") != "subagent":
+            if not facts["blank"] and not facts["dependent"]:
                 self.messaging.courier.kick(key)
+
+    def record_release(self) -> Awaitable[None]:
+        """Let the other processes, and `doctor`, know what this one cannot do."""
+        lacking = {capability: text.en for capability, text in self.release.lacking.items()}
+        return self.runtime.store.write(self.messaging.capabilities.record, lacking)
 
     async def refresh(self, session: SessionId) -> None:
         """One that DSH cannot describe stays as it is: an attempt to resume it tells whether it is gone."""
-        if session not in self.index.live and _SESSION_ID.fullmatch(session):
+        if session not in self.index.live and _SESSION_ID.fullmatch(session) and self.release.has("read"):
             facts = await self._read("describe", id=session)
             if facts and session not in self.index.live:
                 self.index.changed([facts])
         await self.index.save()
 
     async def settings(self, creator: Session) -> Json:
+        self.release.require("deliver", "resume", "create")
         settings: Json = await self.wire.call("settings", id=creator.id)
         return settings
 
     async def workspaces(self) -> list[str]:
-        registered: list[str] | None = await self.wire.call("workspaces")
+        registered: list[str] | None = await self.wire.call("workspaces") if self.release.has("create") else None
         return self.directory.places() if registered is None else registered
 
     async def forget_workspace(self, workspace: str) -> None:
@@ -85,12 +95,13 @@ class DshHost:
         await self.index.save()
 
     async def transcript(self, session: SessionId, limit: int) -> list[Entry]:
+        self.release.require("read")
         return [entry_of(item) for item in await self._read("transcript", id=session, limit=limit)]
 
     def watch_tools(self, names: Collection[str]) -> None:
         if names != self._watched:
             self._watched = names
-            self.wire.notify("watch", names=list(names))
+            self.wire.notify("watch", names=list(names), files=FILE_CHANGE in names)
 
     async def _read(self, method: str, **params: object) -> Any:
         try:
@@ -101,6 +112,7 @@ class DshHost:
     async def _manage(self, method: str, **params: object) -> None:
         if not self.profile.presets:
             raise Refusal("unsupported", "This DSH profile keeps no workspaces or archive. Do it in DSH's web app.")
+        self.release.require("archive")
         await self.wire.call(method, **params)
 
     async def _ask(self, question: Question) -> bool | None:

@@ -3,12 +3,13 @@
 import json
 from collections.abc import Collection, Sequence
 from copy import deepcopy
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import attrs
 
 from session_messaging.errors import Refusal, Unreachable
 from session_messaging.hosts.dsh.log import Position
+from session_messaging.hosts.dsh.release import explain
 from session_messaging.hosts.dsh.wire import NO_SERVICE, BridgeError
 from session_messaging.messaging.journal import Continued, Ended, PersonWrote
 from session_messaging.ports import Contents, Slot
@@ -32,10 +33,12 @@ class DshInbox:
     async def open(self, *, load: bool) -> Contents | None:
         session, resumed = self._host.directory.get(self._id), False
         assert session
+        self._wait_for("deliver")
         if self._id not in self._host.index.live or session.opening is not None:
             if not load and session.owner is None:
                 return None
             await self._load(session)
+            self._wait_for("deliver")  # What an agent lacks shows only once there is one.
             resumed = session.opening is None
         if self.behind:
             await self._catch_up()
@@ -45,7 +48,7 @@ class DshInbox:
         items = [self._item(relay) for relay in relays]
         expected = {"seq": self._position.seq, "awake": self._awake}
         try:
-            done = await self._wire.call("put", id=self._id, expected=expected, items=items, withdraw=list(withdraw))
+            done = await self._call("put", id=self._id, expected=expected, items=items, withdraw=list(withdraw))
         except BaseException:
             self.behind = True
             raise
@@ -78,7 +81,9 @@ class DshInbox:
         try:
             if profile.headless:
                 raise Unreachable("a headless run wakes no other session; the next DSH that stays open delivers it")
+            self._wait_for("resume")
             if session.opening is not None:
+                self._wait_for("create")
                 self._require_presets(session.opening.get("agentPreset"))
                 await self._create(session)
             else:
@@ -97,6 +102,21 @@ class DshInbox:
             raise
         finally:
             self.loading = False
+
+    async def _call(self, method: str, **params: object) -> Any:
+        """A `TypeError` means that DSH has changed in a way that the bridge's checks miss. No retry would help."""
+        try:
+            return await self._wire.call(method, **params)
+        except BridgeError as error:
+            if error.code != "TypeError":
+                raise
+            cause = explain("deliver", [f"something that the plugin expects ({error})"])
+            raise Refusal("unsupported", cause.en.rstrip(".")) from error
+
+    def _wait_for(self, capability: str) -> None:
+        """New mail is refused without it. What was accepted before waits for a release that has it."""
+        if not self._host.release.has(capability):
+            raise Unreachable(self._host.release.lacking[capability].en.rstrip("."))
 
     def _require_presets(self, needed: object) -> None:
         if needed and not self._host.profile.presets:
@@ -121,7 +141,7 @@ class DshInbox:
             self._position = Position(**json.loads(saved))
         self.behind, self.reading = False, True
         try:
-            log = await self._wire.call("read", id=self._id, seq=self._position.seq)
+            log = await self._call("read", id=self._id, seq=self._position.seq)
             if log is None:
                 raise Unreachable("that session is stopping; it is delivered right after", retry=True)
             self._position = await store.write(self._record, log)

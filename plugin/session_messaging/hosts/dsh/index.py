@@ -16,7 +16,7 @@ _RETRY_SECONDS = 1.0
 
 def fields_of(facts: Json) -> dict[str, Any]:
     """The `Session` fields that the bridge's facts settle. A fact that it could not learn is left out."""
-    fields = {"workspace": facts["cwd"], "parent": facts.get("parent"), "subagent": facts.get("origin") == "subagent"}
+    fields = {"workspace": facts["cwd"], "parent": facts.get("parent"), "subagent": facts["dependent"]}
     if "title" in facts:
         fields["title"] = facts["title"]
     if "directory" in facts:

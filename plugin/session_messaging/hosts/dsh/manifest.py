@@ -19,7 +19,7 @@ FOLDER = Path(__file__).parent / "bridge" / "generated"
 def render() -> dict[Path, str]:
     """One file for the bridge itself, and one for each of our rows."""
     wording = {key: attrs.asdict(text) for key, text in WORDING.items()}
-    parts: dict[str, Json] = {"bridge": {"plugin": MAIN_ROW, "command": command.DEFINITION, "wording": wording}}
+    parts: dict[str, Json] = {}
     for row, point in installed().items():
         if point.dist and point.dist.name == MAIN_ROW:
             plugin = point.load()
@@ -27,6 +27,7 @@ def render() -> dict[Path, str]:
                 "tools": [tool.definition for tool in declared_tools(plugin)],
                 "config": config_schema(plugin),
             }
+    parts["bridge"] = {"plugin": MAIN_ROW, "rows": list(parts), "command": command.DEFINITION, "wording": wording}
     return {
         FOLDER / f"{name}.json": json.dumps(part, ensure_ascii=False, indent=1) + "\n" for name, part in parts.items()
     }

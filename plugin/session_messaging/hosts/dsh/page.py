@@ -7,6 +7,7 @@ import attrs
 from session_messaging.errors import Refusal
 from session_messaging.hosts.dsh import settings
 from session_messaging.hosts.dsh.host import DshHost
+from session_messaging.hosts.dsh.release import CAPABILITIES
 from session_messaging.messaging import Messaging
 from session_messaging.messaging.addressing import MAX_ADDRESS
 from session_messaging.runtime.schema import Shape
@@ -40,9 +41,17 @@ class Page:
         return await run(**params)
 
     async def health(self) -> Json:
-        """The rows that are switched on and do not work. DSH calls them Running all the same."""
+        """The rows that are switched on and do not work. DSH calls them Running all the same.
+
+        Also the capabilities that this DSH release does not give us.
+        """
         rows = {row.fault: row.id for row in reversed(self._runtime.rows) if row.fault}
-        return {"faults": [{"row": row, "text": settings.scrub(fault.text)} for fault, row in rows.items()]}
+        faults = [{"row": row, "text": settings.scrub(fault.text)} for fault, row in rows.items()]
+        lacking = [
+            {"title": attrs.asdict(CAPABILITIES[capability]), "text": attrs.asdict(text)}
+            for capability, text in self._host.release.lacking.items()
+        ]
+        return {"faults": faults, "lacking": lacking}
 
     async def sidebar(self, session: SessionId) -> Json:
         entry = await self._session(session)

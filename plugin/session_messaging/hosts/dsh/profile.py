@@ -5,7 +5,9 @@ from pathlib import Path
 
 from attrs import frozen
 
+from session_messaging.errors import Refusal
 from session_messaging.runtime import MAIN_ROW, Layer
+from session_messaging.runtime.patch_files import read_patches
 from session_messaging.runtime.rows import installed, module_name
 from session_messaging.values import Json
 
@@ -20,13 +22,15 @@ class Profile:
     reloads: bool = True
     #: When it started.
     started: float = 0
-    #: The user's own patch files, and the entries given with `--patch`, which come after them.
+    #: The user's own patch files.
     files: Sequence[str] = ()
+    #: What `--patch` adds after them. A release gives either the entries, or the files, which it then reloads.
     overlays: Sequence[Json] = ()
+    overlay_files: Sequence[str] = ()
 
     @property
-    def patch_files(self) -> list[Path]:
-        return [Path(file) for file in self.files]
+    def watched_files(self) -> list[Path]:
+        return [Path(file) for file in (*self.files, *self.overlay_files)]
 
     def layers(self, rows: Sequence[Json]) -> list[Layer]:
         """`rows` are those that DSH has mounted, and have the last word unless they are out of date.
@@ -34,13 +38,24 @@ class Profile:
         The files are read here as well, so that nothing in them is silently without effect: DSH ignores an edit that
         it cannot parse, applies them before `--patch` has inserted our rows, and in some profiles never reloads.
         """
+        overlays = list(self.overlays)
+        for file in filter(Path.exists, map(Path, self.overlay_files)):
+            try:
+                overlays += read_patches(file)
+            except Refusal:
+                return [file]  # Loading it gives the same refusal, which then stops messaging.
         mounted = [{**row, "name": module_name(row["id"])} for row in rows]
-        files, on = [file for file in self.patch_files if file.exists()], {row["id"] for row in rows}
+        files, on = list(filter(Path.exists, map(Path, self.files))), {row["id"] for row in rows}
         switched = on | installed().keys()
-        overlaid = any(row.get("id") == MAIN_ROW for patch in self.overlays for row in patch.get("insert") or ())
+        overlaid = any(map(inserts_main_row, overlays))
         if overlaid or (not self.reloads and any(file.stat().st_mtime > self.started for file in files)):
-            switched &= {patch.get("id") for patch in self.overlays if "disabled" in patch}
+            switched &= {patch.get("id") for patch in overlays if "disabled" in patch}
             if not overlaid:
-                configured = {patch.get("id") for patch in self.overlays if "config" in patch}
+                configured = {patch.get("id") for patch in overlays if "config" in patch}
                 rows = [row for row in rows if row["id"] in configured]
         return [[{"insert": mounted}], *files, [*rows, *({"id": row, "disabled": row not in on} for row in switched)]]
+
+
+def inserts_main_row(patch: Json) -> bool:
+    rows = patch.get("insert")
+    return isinstance(rows, list) and any(isinstance(row, dict) and row.get("id") == MAIN_ROW for row in rows)

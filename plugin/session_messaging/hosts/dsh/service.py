@@ -4,7 +4,7 @@ import asyncio
 import json
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,7 @@ from session_messaging.hosts.dsh.wire import Wire
 from session_messaging.messaging import Messaging
 from session_messaging.messaging.journal import Read
 from session_messaging.runtime.reloading import Reloader
-from session_messaging.values import Json, Session, SessionId
+from session_messaging.values import FILE_CHANGE, Json, Session, SessionId
 
 
 class Service:
@@ -31,13 +31,17 @@ class Service:
         self._started_at, self._applied_at = time.time(), 0.0
         self._reloader: Reloader | None = None
         self.methods: dict[str, Callable[..., Any]] = {
+            "ping": lambda: None,
             "configure": self.configure,
+            "missing": self.missing,
+            "toolRejected": self.tool_rejected,
             "sessions": self.sessions,
             "archived": host.index.archived,
             "logged": self.logged,
             "created": self.created,
             "call": self.call,
             "beforeTool": self.before_tool,
+            "beforeFileChange": self.before_file_change,
             "command": self.command,
             "settled": self.settled,
             "page": Page(host).answer,
@@ -55,8 +59,17 @@ class Service:
         if self._rows and _code_edited_since(self._started_at):
             sys.exit()  # The bridge starts a new child, which imports the code as it is now.
         self._host.profile, self._rows = Profile(**profile), rows
-        self._reloader = self._reloader or Reloader(self._host.profile.patch_files, self._apply)
+        self._reloader = self._reloader or Reloader(self._host.profile.watched_files, self._apply)
         await self._apply()
+
+    def missing(self, missing: Mapping[str, Sequence[str]]) -> None:
+        """What this DSH release lacks, by capability."""
+        self._host.release.note(missing)
+        self._record_release()
+
+    def tool_rejected(self, name: str, error: str) -> None:
+        self._host.release.note_rejected_tool(name, error)
+        self._record_release()
 
     def sessions(self, sessions: Sequence[Json]) -> None:
         """The facts of these sessions changed."""
@@ -76,7 +89,7 @@ class Service:
         """An agent is about to run. Put its mail in order first, and say which tools it is denied."""
         await self._runtime.steady.wait()
         facts, messaging = self._host.index.live[id], self._runtime.find(Messaging)
-        if messaging and not facts["blank"] and facts.get("origin") != "subagent" and not self._host.inbox(id).loading:
+        if messaging and not facts["blank"] and not facts["dependent"] and not self._host.inbox(id).loading:
             with suppress(Refusal):
                 await self._host.index.save()
                 await messaging.courier.round(id)
@@ -106,6 +119,9 @@ class Service:
             return str(refusal)
         return None
 
+    async def before_file_change(self, id: SessionId, path: str) -> str | None:
+        return await self.before_tool(id, FILE_CHANGE, {"path": path})
+
     async def command(self, id: SessionId, line: str) -> str:
         await self._runtime.steady.wait()
         return await command.run(self._host.messaging, self._runtime.store, id, line)
@@ -119,6 +135,10 @@ class Service:
             if busy := messaging.courier.busy():
                 await asyncio.wait(busy)
         return self._applied_at
+
+    def _record_release(self) -> None:
+        if self._runtime.find(Messaging):  # Otherwise it is recorded when that row starts.
+            self._host.record_release()
 
     async def _apply(self) -> None:
         before = self._runtime.rows

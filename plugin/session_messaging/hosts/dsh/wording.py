@@ -19,6 +19,14 @@ WORDING = {
     ),
     "slow": Text("it is still starting", "仍在启动"),
     "exited": Text("it exited ({status}) {output}", "已退出（{status}）{output}"),
+    "hung": Text("it stopped answering, and was ended", "它不再响应，已被结束"),
+    "unconfigured": Text("it could not apply its settings ({error})", "它无法应用设置（{error}）"),
+    "changed_meanwhile": Text("The patch file changed meanwhile. Save again.", "补丁文件刚被改动过，请重新保存。"),
+    "old_sqlite": Text(
+        "{interpreter} has SQLite {version}, which is too old. Install Python from python.org, or install uv, then"
+        " restart DSH",
+        "{interpreter} 自带的 SQLite {version} 版本过旧。请从 python.org 安装 Python，或安装 uv，然后重启 DSH",
+    ),
     "gone": Text(
         "the Python that installed it, {python}, is gone (ENOENT). Run `session-messaging install` again, or remove"
         " the plugin under Plugins and add it by its git URL",

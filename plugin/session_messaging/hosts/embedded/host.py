@@ -14,7 +14,10 @@ from session_messaging.messaging.journal import Read
 from session_messaging.ports import Inbox
 from session_messaging.runtime import MAIN_ROW, Clock, Runtime, Tool
 from session_messaging.store import migrate
-from session_messaging.values import Entry, Json, Result, Session, SessionId
+from session_messaging.values import FILE_CHANGE, Entry, Json, Result, Session, SessionId
+
+#: An application's tool changes a file if it is named as one of DSH's is. With each, the argument that has the path.
+_FILE_TOOLS = {"write": "file_path", "edit": "file_path", "str_replace_editor": "path"}
 
 
 class EmbeddedHost:
@@ -54,6 +57,8 @@ class EmbeddedHost:
     def check(self, session: Session, name: str, arguments: Json) -> None:
         if name in self._watched:
             self.runtime.hooks.before_host_tool(session, name, arguments)
+        if FILE_CHANGE in self._watched and (path := _changed_file(name, arguments)):
+            self.runtime.hooks.before_host_tool(session, FILE_CHANGE, {"path": path})
 
     @hookimpl
     def session_resolve(self, session: Session) -> Inbox | None:
@@ -105,3 +110,11 @@ class EmbeddedHost:
             runner.cancel()
         await asyncio.gather(*runners, return_exceptions=True)
         await self.runtime.close()
+
+
+def _changed_file(name: str, arguments: Json) -> str | None:
+    """Malformed arguments are left for the tool itself to reject."""
+    if name not in _FILE_TOOLS or arguments.get("command") == "view":
+        return None
+    path = arguments.get(_FILE_TOOLS[name])
+    return path if isinstance(path, str) else None

@@ -1,85 +1,140 @@
 // A live session's inbox and log. Python folds the log; here it is only cut down to what that needs.
 import { manifest } from './manifest.js'
+import { eventReader, isAwake, isDependent, isEnding } from './release.js'
 import { textsOf } from './sessions.js'
 
-/** Cordis fiber states from this one on are disposed or unloading. */
-const GONE = 4
-const HAND = { steer: 'steer', queue: 'followup', context: 'inject' }
+/** @typedef {(seq: number) => any} EventAt */
+/** @typedef {{ delivery: 'steer' | 'queue' | 'context', message: any, moved: boolean }} Item */
+
+/** The agent's method for each kind of delivery. */
+const METHODS = { steer: 'steer', queue: 'followup', context: 'inject' }
 
 /** @param {any} message @returns {string | null} Its id, if it is ours. */
-const ours = message => message.source.plugin === manifest.plugin ? message.id : null
+const ours = message => (message.source.plugin === manifest.plugin ? message.id : null)
 
-/** @param {any} session @param {number} seq @param {string} type @returns {any} The latest before `seq`, or else its turn's start. */
-function latest(session, seq, type) {
-  while (seq-- > 0) {
-    const event = session.eventAt(seq)
-    if (event.type === 'turn/start' || event.type === type && textsOf(event.data.message).length) return event
-  }
+/** Where the last turn before `seq` starts. @param {EventAt} eventAt @param {number} seq */
+function turnStart(eventAt, seq) {
+  for (let at = seq - 1; at > 0; at--) if (eventAt(at).type === 'turn/start') return at
+  return 0
 }
 
-/** For each type of event that matters, its fields that do. @type {Record<string, (data: any, session: any, seq: number) => any>} */
+/** The agent's last words in the turn that ends at `seq`. @param {EventAt} eventAt @param {number} seq */
+function lastWords(eventAt, seq) {
+  for (let at = seq - 1; at >= 0 && eventAt(at).type !== 'turn/start'; at--) {
+    const { type, data } = eventAt(at)
+    if (type === 'assistant/message' && textsOf(data.message).length) return textsOf(data.message).join('')
+  }
+  return ''
+}
+
+/**
+ * For each type of event that matters, its fields that do.
+ * @type {Record<string, (data: any, lastWords: () => string) => object | false | undefined>}
+ */
 const TRIM = {
-  'agent/inbox/spliced': ({ target, start, removedCount: removed = 0, inserted, outcome }) => ({
-    target, start, removed, inserted: inserted.map(ours), canceled: !!outcome, text: removed ? inserted.flatMap(textsOf).join('') : '',
+  'agent/inbox/spliced': ({ target, start, removedCount = 0, inserted, outcome }) => ({
+    target,
+    start,
+    removed: removedCount,
+    inserted: inserted.map(ours),
+    canceled: Boolean(outcome),
+    text: removedCount ? inserted.flatMap(textsOf).join('') : '',
   }),
   'user/message': data => data.source.form !== 'snapshot' && { id: ours(data), source: data.source.kind },
   'tool/result': ({ meta }) => meta?.carries && { carries: meta.carries },
   'step/start': ({ step }) => ({ step }),
-  'turn/end'({ reason }, session, seq) {
-    const { message } = latest(session, seq, 'assistant/message')?.data ?? {}
-    return { reason: reason.kind, cause: reason.reason?.kind ?? null, text: message ? textsOf(message).join('') : '' }
-  },
+  'turn/end': ({ reason }, lastWords) => ({
+    reason: reason.kind,
+    cause: reason.reason?.kind ?? null,
+    text: lastWords(),
+  }),
   'session/end-seed': () => ({}),
+}
+
+/** @param {EventAt} eventAt @param {number} start @param {number} end */
+function trimmedEvents(eventAt, start, end) {
+  const events = []
+  for (let at = start; at < end; at++) {
+    const { type, time, data, surfaceOp = 'append' } = eventAt(at)
+    const fields = surfaceOp === 'append' && TRIM[type]?.(data, () => lastWords(eventAt, at))
+    if (fields) events.push({ type, time, ...fields })
+  }
+  return events
 }
 
 /** @param {any} ctx @param {import('./child.js').Child} child @param {{ borrowed: Map<string, unknown> }} lifecycle */
 export function inboxes(ctx, child, { borrowed }) {
+  /** The sessions whose logs have news that Python has not been told of. @type {Set<string>} */
   const logged = new Set()
+  /** Where each session's latest turn ended. @type {WeakMap<object, number>} */
+  const turnEnds = new WeakMap()
   let putting = false
-  const tell = () => { for (const id of logged) logged.delete(id) && child.notify('logged', { id }) }
-  ctx.on('session/event', (session, { type, data }) => {
-    const news = type === 'agent/inbox/spliced' ? data.outcome && !putting
-      : type === 'turn/end' || (type === 'user/message' || type === 'tool/result') && TRIM[type](data)
-    if (news && session.header.origin !== 'subagent' && logged.add(session.id).size === 1) setImmediate(tell)
+
+  function tell() {
+    for (const id of logged) child.notify('logged', { id })
+    logged.clear()
+  }
+
+  /** @param {{ type: string, data: any }} event */
+  function isNews({ type, data }) {
+    if (type === 'agent/inbox/spliced') return Boolean(data.outcome) && !putting
+    if (type === 'user/message' || type === 'tool/result') return Boolean(TRIM[type](data, () => ''))
+    return type === 'turn/end'
+  }
+
+  ctx.on('session/event', (/** @type {any} */ session, /** @type {any} */ event) => {
+    if (event.type === 'turn/end') turnEnds.set(session, event.seq)
+    if (!isNews(event) || isDependent(session.header)) return
+    if (!logged.size) setImmediate(tell)
+    logged.add(session.id)
   })
 
-  /** The agent, unless it is being stopped or unloaded: its log would mislead, and a steer would undo a Stop. */
+  /**
+   * The agent, unless it is being stopped or unloaded: its log would mislead, and a steer would undo a Stop.
+   * @param {string} id
+   */
   function steady(id) {
     const agent = ctx.agents.get(id)
-    if (agent && agent.ctx.fiber.state < GONE && ctx.root.fiber.state < GONE && !agent.phase?.abort?.signal.aborted) return agent
+    return agent && !isEnding(ctx, agent) ? agent : undefined
   }
-  const awake = agent => agent.status === 'running' || !!agent.phase?.wakeRequested
 
   return {
-    /** Only what is on disk is reported, so that Python never counts as read what a crash could take back. */
+    /**
+     * Only what is on disk is reported, so that Python never counts as read what a crash could take back.
+     * @param {{ id: string, seq: number | null }} params
+     */
     async read({ id, seq }) {
       const agent = steady(id)
       if (!agent) return null
-      const { session, inbox } = agent, events = []
-      // A log that was never read is read from its last turn on, unless a fork only inherited that.
-      for (let at = seq ?? Math.max(latest(session, session.seq)?.seq ?? 0, session.inheritedEventCount); at < session.seq; at++) {
-        const { type, time, data, surfaceOp = 'append' } = session.eventAt(at), fields = surfaceOp === 'append' && TRIM[type]?.(data, session, at)
-        if (fields) events.push({ type, time, ...fields })
-      }
+      const { session, inbox } = agent
       const pending = { 'next-step': inbox.nextStep.map(ours), 'next-turn': inbox.nextTurn.map(ours) }
-      const log = { seq: session.seq, events, inbox: pending, awake: awake(agent), borrowed: borrowed.has(id) }
-      await ctx.sessions.flush(session)
-      return log
+      const now = { seq: session.seq, inbox: pending, awake: isAwake(agent), borrowed: borrowed.has(id) }
+      const [eventAt] = await Promise.all([eventReader(ctx, session), ctx.sessions.flush(session)])
+      // A log that was never read is read from its last turn on, unless a fork only inherited that.
+      const start = seq ?? Math.max(turnStart(eventAt, now.seq), session.inheritedEventCount ?? 0)
+      return { ...now, events: trimmedEvents(eventAt, start, now.seq) }
     },
 
-    /** All in one tick, and only if no turn has begun or ended since Python last read. */
+    /**
+     * All in one tick, and only if no turn has begun or ended since Python last read.
+     * @param {{ id: string, expected: { seq: number, awake: boolean }, items: Item[], withdraw: string[] }} params
+     */
     put({ id, expected, items, withdraw }) {
       const agent = steady(id)
-      if (!agent || awake(agent) !== expected.awake) return false
-      const { session, inbox } = agent
-      for (let at = expected.seq; at < session.seq; at++) if (session.eventAt(at).type === 'turn/end') return false
-      // One that is moved keeps a person's edit, and is left out if a turn or a person has taken it meanwhile.
-      const current = ({ message, moved }) => moved ? [...inbox.nextStep, ...inbox.nextTurn].find(({ id }) => id === message.id) : message
-      const handed = items.map(item => ({ ...item, message: current(item) })).filter(({ message }) => message)
+      if (!agent || isAwake(agent) !== expected.awake) return false
+      if ((turnEnds.get(agent.session) ?? -1) >= expected.seq) return false
+      const { inbox } = agent
+      /** One that is moved keeps a person's edit, and is gone if a turn or a person has taken it. @param {Item} item */
+      const current = ({ message, moved }) =>
+        moved ? [...inbox.nextStep, ...inbox.nextTurn].find(waiting => waiting.id === message.id) : message
+      const handed = items.map(item => ({ ...item, message: current(item) })).filter(item => item.message)
+      const moved = handed.filter(item => item.moved).map(item => item.message.id)
       putting = true
       try {
-        for (const key of [...withdraw, ...handed.filter(({ moved }) => moved).map(({ message }) => message.id)]) inbox.remove(key)
-        ctx.agents.withoutInitiator(() => handed.forEach(({ delivery, message }) => agent[HAND[delivery]](message)))
+        for (const key of [...withdraw, ...moved]) inbox.remove(key)
+        ctx.agents.withoutInitiator(() => {
+          for (const { delivery, message } of handed) agent[METHODS[delivery]](message)
+        })
       } finally {
         putting = false
       }

@@ -1,26 +1,38 @@
 // Where a person comes in: our question, our slash command, and sessions that wait on a prompt of their own.
 import { manifest } from './manifest.js'
 
-/** @param {any} ctx @param {import('./child.js').Child} child @param {ReturnType<import('./sessions.js').directory>} sessions */
+/**
+ * @param {any} ctx @param {import('./child.js').Child} child
+ * @param {ReturnType<typeof import('./sessions.js').directory>} sessions
+ */
 export function people(ctx, child, sessions) {
   const ours = new WeakSet()
-  for (const event of ['approval/request', 'user-questions/request']) {
-    ctx.on(event, async ({ agent, questions }, next) => {
-      if (!agent || ours.has(questions)) return next()
-      sessions.prompting(agent, 1)
-      try {
-        return await next()
-      } finally {
-        sessions.prompting(agent, -1)
-      }
-    }, { prepend: true })
+
+  /** @param {{ agent?: any, questions: object }} request @param {() => unknown} next */
+  async function watchPrompt({ agent, questions }, next) {
+    if (!agent || ours.has(questions)) return next()
+    sessions.prompting(agent, 1)
+    try {
+      return await next()
+    } finally {
+      sessions.prompting(agent, -1)
+    }
   }
-  ctx.inject(['commands'], ({ commands }) => void commands.register({
-    ...manifest.command,
-    handler: ({ agent, rawInput }) => child.call('command', { id: agent.id, line: rawInput })
-      .then(text => ({ kind: 'success', text }), error => ({ kind: 'error', text: error.message })),
-  }))
+
+  /** @param {{ agent: any, rawInput: string }} command */
+  const handler = ({ agent, rawInput }) =>
+    child.call('command', { id: agent.id, line: rawInput }).then(
+      text => ({ kind: 'success', text }),
+      error => ({ kind: 'error', text: error.message }),
+    )
+
+  for (const event of ['approval/request', 'user-questions/request']) ctx.on(event, watchPrompt, { prepend: true })
+  ctx.inject(['commands'], (/** @type {any} */ { commands }) => {
+    commands.register({ ...manifest.command, handler })
+  })
+
   return {
+    /** @param {{ id: string, questions: object }} params @param {AbortSignal} signal */
     ask({ id, questions }, signal) {
       ours.add(questions)
       return ctx.get('userQuestions').ask({ agent: ctx.agents.get(id), signal, questions })

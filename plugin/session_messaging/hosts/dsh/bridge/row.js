@@ -1,4 +1,6 @@
 // Every row but the main one: its id names a Python plugin, and mounting it tells the bridge so.
+import { ownRow } from './release.js'
+
 export const inject = ['sessionMessaging']
 
 /** @typedef {{ id: string, config?: unknown }} Row */
@@ -8,7 +10,7 @@ export const inject = ['sessionMessaging']
  * @param {any} ctx @param {unknown} config With its `!!js` evaluated. @returns {Row}
  */
 export function rowOf(ctx, config) {
-  const { name, disabled, config: written, ...row } = ctx.fiber.entry.options
+  const { name, disabled, config: written, ...row } = ownRow(ctx)
   return written === undefined ? row : { ...row, config }
 }
 
