@@ -9,13 +9,20 @@ NPM_PACKAGES := @twsxtd/hapi@0.30.7 pnpm@12.31.0
 # What checks the JavaScript.
 NPM_PACKAGES += @biomejs/biome@2.6.12 typescript@7.1.2 @types/node@22.20.8 @types/react@18.3.33
 
-.PHONY: demo test lint format bench chaos manifest tools
+.PHONY: demo test test-imitations lint format bench chaos manifest tools
 
 demo: $(VENV)/.ready
 	$(BIN)/session-messaging demo
 
 test: $(VENV)/.ready
 	$(BIN)/pytest -n 2 $(ARGS)
+
+# The demo and the contract suite, on the real runtime with the documented breaks of each newer release.
+test-imitations: $(VENV)/.ready
+	for release in $(CURDIR)/tests/imitations/*.yml; do \
+		export SESSION_MESSAGING_DSH_PATCH="$$release"; \
+		$(BIN)/session-messaging demo >/dev/null && $(BIN)/pytest -n 2 tests/contract -k dsh $(ARGS) || exit 1; \
+	done
 
 lint: $(VENV)/.ready tools
 	$(BIN)/ruff check
