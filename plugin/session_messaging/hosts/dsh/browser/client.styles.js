@@ -1,11 +1,13 @@
 // Every style. Colours, radii and type come from DSH's theme tokens, so light and dark need nothing of their own.
+/** @import { FeatureFactory } from './types.js' */
 window.__ModuleLoader__.load({
   id: 'dsh-session-messaging-py',
   chunk: 'client.styles.js',
-  factory: () => ({ bundle }) => ({
+  /** @type {FeatureFactory} */
+  factory: () => kit => ({
     apply(ctx) {
       const style = document.createElement('style')
-      style.dataset.plugin = bundle
+      style.dataset.plugin = kit.bundle
       style.textContent = `
 /* Shared */
 .sm-icon { flex: none; fill: none; stroke: currentColor; stroke-width: 1.1; stroke-linecap: round; stroke-linejoin: round }
