@@ -106,8 +106,10 @@ async def test_unmounting_undoes_in_reverse_and_survives_a_failing_undo(tmp_path
     assert undone == ["task", "last", "first"]
 
 
-async def test_a_row_that_cannot_start_stops_only_itself_unless_it_is_a_policy(tmp_path):
+async def test_a_row_that_cannot_start_stops_only_itself_if_it_says_that_it_guards_nothing(tmp_path):
     class Feature:
+        guards_messages = False
+
         def __init__(self, context, config):
             raise OSError("no such device")
 
@@ -124,6 +126,18 @@ async def test_a_row_that_cannot_start_stops_only_itself_unless_it_is_a_policy(t
             await app.call(await app.open("A"), "feature")
     async with Embedded(quiet, tmp_path, plugins=[mounting(Policy)]) as app:
         with refused("plugin_failed", '"Policy"'):
+            await send(app)
+
+
+async def test_a_row_that_fails_before_it_registers_its_policy_stops_every_send(tmp_path):
+    class Silent:
+        def __init__(self, context, config): ...
+
+        async def start(self):
+            raise OSError("no word list")
+
+    async with Embedded(quiet, tmp_path, plugins=[mounting(Silent)]) as app:
+        with refused("plugin_failed", "no word list"):
             await send(app)
 
 

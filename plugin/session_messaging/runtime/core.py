@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Sequence
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from pathlib import Path
 from typing import TypeVar
 
@@ -14,7 +14,7 @@ from session_messaging.ports import Host
 from session_messaging.runtime.clock import Clock
 from session_messaging.runtime.context import Context
 from session_messaging.runtime.hooks import Hooks
-from session_messaging.runtime.rows import MAIN_ROW, Layer, Row
+from session_messaging.runtime.rows import Layer, Row, with_tables
 from session_messaging.runtime.tools import Tool, declared_tools
 from session_messaging.store import Peers, Store
 from session_messaging.values import Result, Session, SessionId
@@ -80,8 +80,8 @@ class Runtime:
             self.rows, self.tools = [], {}
             if self._opened:
                 self._opened = False
-                await self.peers.close()
-                self.store.close()
+                with closing(self.store):
+                    await self.peers.close()
 
     async def apply(self, layers: Sequence[Layer]) -> None:
         """Make the mounted plugins match `layers`. Nothing here raises for bad config: tools say what is wrong."""
@@ -160,15 +160,27 @@ class Runtime:
     async def _mount_all(self, rows: list[Row]) -> list[Row]:
         done: list[Row] = []
         for row in rows:
-            if not row.fault and not any(map(_stops_all, (*rows, *done))):
+            if not row.fault and not any(each.stops_all for each in (*rows, *done)):
                 row = await self._mount(row)
             done.append(row)
         for fault in dict.fromkeys(row.fault for row in done if row.fault):
             log.error("%s", fault)
-        if culprit := next(filter(_stops_all, done), None):
+        if culprit := next((row for row in done if row.stops_all), None):
             await self._unmount_all()
             return [evolve(row, fault=row.fault or culprit.fault) for row in done]
+        if self._mounts:
+            self._mount_standbys()
         return done
+
+    def _mount_standbys(self) -> None:
+        """A row that is not mounted may still have work in the store, which its `standby` looks after."""
+        for name, plugin in with_tables(self.store).items():
+            if name not in self._mounts and (standby := getattr(plugin, "standby", None)):
+                mount = self._mounts[name] = _Mount(Context(self, name))
+                try:
+                    mount.context.register(standby(mount.context))
+                except Exception:
+                    log.exception("The standby of the plugin %s could not start", name)
 
     async def _mount(self, row: Row) -> Row:
         assert row.plugin
@@ -208,8 +220,3 @@ class Runtime:
                 for tool in declared_tools(row.plugin):
                     if self.tools.setdefault(tool.name, tool) is tool:
                         self._faults[tool.name] = row.fault
-
-
-def _stops_all(row: Row) -> bool:
-    """Messaging without one of its policies would be wider than the user asked for."""
-    return bool(row.fault) and (row.id == MAIN_ROW or row.plugin is None or hasattr(row.plugin, "admit_message"))

@@ -1,5 +1,6 @@
 """The built-in `load_config`: layers of patches become the rows that are on, each with its plugin and config."""
 
+import logging
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from importlib.metadata import EntryPoint, entry_points
@@ -12,14 +13,19 @@ from session_messaging.errors import Refusal, did_you_mean
 from session_messaging.hookspecs import PROJECT, hookimpl
 from session_messaging.runtime.config import make_config
 from session_messaging.runtime.patch_files import read_patches
+from session_messaging.store import Store
 from session_messaging.values import Json
 
 MAIN_ROW = "session-messaging"
 BUNDLE = "dsh-session-messaging-py"
 _ROW_KEYS = ("id", "name", "config", "disabled", "inject", "intercept", "isolate", "group")
+#: Our optional rows. They judge no mail but their own, and have none while they are broken.
+_GUARD_NOTHING = {f"{MAIN_ROW}-{name}" for name in ("handoff", "team", "tasks", "coordination", "nats", "hapi")}
 
 #: A patch file, or the entries that one would hold.
 Layer = Path | Sequence[Mapping[str, Any]]
+
+log = logging.getLogger(__name__)
 
 
 @frozen
@@ -31,11 +37,35 @@ class Row:
     config: object = None
     fault: Refusal | None = None
 
+    @property
+    def stops_all(self) -> bool:
+        """Messaging without one of its policies would be wider than the user asked for.
+
+        A plugin that has not started cannot show which policies it would register. So it counts as having one,
+        unless its class says `guards_messages = False`.
+        """
+        if not self.fault or self.id in _GUARD_NOTHING:
+            return False
+        return hasattr(self.plugin, "admit_message") or getattr(self.plugin, "guards_messages", True)
+
 
 def installed() -> dict[str, EntryPoint]:
     """Every plugin of this environment by row id: the main row, then ours, then other packages'."""
     found = {point.name: point for point in entry_points(group=PROJECT)}
     return {name: found[name] for name in sorted(found, key=lambda name: (not name.startswith(MAIN_ROW), name))}
+
+
+def with_tables(store: Store) -> dict[str, type]:
+    """The plugins that have tables in `store`, by row id, whether they are on or off."""
+    owners = {owner for (owner,) in store.all("SELECT owner FROM versions")}
+    plugins = {}
+    for name, point in installed().items():
+        if name in owners:
+            try:
+                plugins[name] = point.load()
+            except Exception as error:
+                log.warning("The plugin %s has tables in the store, and cannot be imported: %r", name, error)
+    return plugins
 
 
 def module_name(row: str) -> str:

@@ -48,9 +48,7 @@ class PrivateService(Service):
         return [self._waiting(row, part) if (part := needs[row.id]) in wanted else row for row in rows]
 
     def _waiting(self, row: Row, part: str) -> Row:
-        """A policy that is missing stops every row. One of our transports that is missing has no traffic to guard."""
-        guards = row.plugin is None or hasattr(row.plugin, "admit_message")
-        return Row(row.id, object if guards and part != PLUGINS else row.plugin, fault=self._causes[part])
+        return Row(row.id, row.plugin, fault=self._causes[part])
 
     async def _fetch(self, part: str) -> None:
         """Until `load_config` cancels it. Applying remounts every row, so the same failure is not applied twice."""
