@@ -136,6 +136,9 @@ class EmbeddedRig(Rig):
 
 async def _use(turn: Turn, call: Call) -> str:
     try:
-        return (await turn.call(call.name, **call.arguments)).text
+        result = await turn.call(call.name, **call.arguments)
     except Refusal as refusal:
         return f"Error: {refusal}"
+    if result.carries:  # As in DSH, which logs a result before the model reads it.
+        await turn.save(result.text)
+    return result.text

@@ -13,7 +13,7 @@ from session_messaging.hosts.embedded.turn import Turn
 from session_messaging.messaging import Messaging
 from session_messaging.messaging.journal import Ended, Event, PersonWrote, Read
 from session_messaging.ports import Contents, Slot
-from session_messaging.values import Ending, Entry, MessageId, Relay, Session, SessionId, Status
+from session_messaging.values import Ending, Entry, MessageId, Relay, Result, Session, SessionId, Status
 
 if TYPE_CHECKING:
     from session_messaging.hosts.embedded.host import EmbeddedHost
@@ -46,6 +46,9 @@ class Agent:
         self._turn: asyncio.Future[str | None] | None = None
         self._inbox: dict[MessageId, Relay] = {}
         self._prompts: list[_Prompt] = []
+        #: The messages in this turn's tool results, and those among them whose results the turn has saved.
+        self._carried: set[MessageId] = set()
+        self._saved: set[MessageId] = set()
         self._loaded = self._stopping = False
 
     async def open(self, *, load: bool) -> Contents | None:
@@ -75,6 +78,7 @@ class Agent:
         session, me = self.host.session(self._id), self._runtime.peers.id
         if session.owner not in (None, me):
             raise Unreachable("another process has that session open")
+        self.host.application.require(self._id)
         if session.opening is not None:
             self.history.begin(session.workspace, session.opening)
         self.recover(self.host.directory.update(session, owner=me, status="idle", opening=None))
@@ -89,10 +93,7 @@ class Agent:
 
     async def prompt(self, text: str) -> str:
         if not self._loaded:
-            try:
-                await self._store.write(self.load)
-            except Unreachable as error:
-                raise Refusal("session_busy", "Another process has that session open. Write to it there.") from error
+            await self._store.write(self._load_for_person)
         if messaging := self._runtime.find(Messaging):
             await messaging.courier.round(self._id)  # Parked mail goes in first, and is read with the prompt.
         if self.host.closing:
@@ -101,6 +102,15 @@ class Agent:
         self._prompts.append(prompt)
         self._wake()
         return await prompt.answer
+
+    async def call(self, name: str, arguments: object) -> Result:
+        result = await self.host.call(self._id, name, arguments)
+        self._carried.update(result.carries)
+        return result
+
+    async def save(self, state: str) -> None:
+        saved = self._saved = set(self._carried)
+        await self._persist(lambda: self._save(state, saved))
 
     async def read(self) -> list[Entry]:
         if all(relay.delivery == "queue" for relay in self._inbox.values()):
@@ -117,6 +127,18 @@ class Agent:
             if self._turn:
                 self._turn.cancel()
             await asyncio.wait([self.runner])
+
+    def _load_for_person(self) -> None:
+        application = self.host.application
+        if (name := application.of(self._id)) is None:
+            application.adopt(self._id)
+        elif not application.owns(self._id):
+            cure = f"Write to it there. If that is this application, give Embedded name={name!r}, or call adopt."
+            raise Refusal("other_application", f"That session belongs to the application {name!r}. {cure}")
+        try:
+            self.load()
+        except Unreachable as error:
+            raise Refusal("session_busy", "Another process has that session open. Write to it there.") from error
 
     def _wake(self) -> None:
         if not self.runner and not self.host.closing:
@@ -166,7 +188,9 @@ class Agent:
         if self._stopping:  # Also if the turn function caught the cancellation.
             ending = "stopped"
         await self._persist(lambda: self._end(ending, text, turn.next_state))
-        self._turn = None
+        if self._carried and (messaging := self._runtime.find(Messaging)):
+            messaging.courier.kick(self._id)  # Those that are still unread now come as messages.
+        self._turn, self._carried, self._saved = None, set(), set()
         if prompt and not prompt.answer.done():
             if failure:
                 prompt.answer.set_exception(failure)
@@ -185,7 +209,9 @@ class Agent:
         if messaging := self._runtime.find(Messaging):
             self._store.after_commit(lambda: [self._inbox.pop(relay.message.id, None) for relay in ready])
             if not session.archived:
-                relays = [relay for relay in ready if messaging.outbox.awaits(self._id, relay.message.id)]
+                # After a reload, the courier no longer knows what a tool's result has carried.
+                unseen = [relay for relay in ready if relay.message.id not in self._carried]
+                relays = [relay for relay in unseen if messaging.outbox.awaits(self._id, relay.message.id)]
         entries = [self.history.add_relay(relay, now) for relay in relays]
         events: list[Event] = [Read(relay.message.id, now, started=first and not prompt) for relay in relays]
         if prompt:
@@ -197,9 +223,13 @@ class Agent:
     def _end(self, ending: Ending, text: str, state: str | None) -> None:
         now = self._runtime.clock.now()
         self.history.add_ending(ending, text, now)
+        self._save(state, self._carried if ending == "completed" else self._saved)
+        self._record(self.host.session(self._id), [Ended(ending, now, text)], status="idle")
+
+    def _save(self, state: str | None, carried: Collection[MessageId]) -> None:
         if state is not None:
             self.history.save_state(state)
-        self._record(self.host.session(self._id), [Ended(ending, now, text)], status="idle")
+        self.host.mark_carried(self._id, carried)
 
     def _record(self, session: Session, events: list[Event], **facts: object) -> Session:
         if messaging := self._runtime.find(Messaging):

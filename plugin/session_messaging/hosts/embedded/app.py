@@ -2,12 +2,14 @@
 
 import asyncio
 import os
+import sys
 import uuid
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
 
 from session_messaging.errors import Refusal
+from session_messaging.hosts.embedded.applications import default_name
 from session_messaging.hosts.embedded.host import EmbeddedHost
 from session_messaging.hosts.embedded.turn import TurnFunction
 from session_messaging.messaging import Messaging
@@ -24,6 +26,7 @@ class Embedded:
 
     `patches` are patch files, applied in order and again whenever one changes, or lists of rows.
     `plugins` are objects with hook implementations, such as `ask_person`, that stay for the whole run.
+    `name` says which application this is: only processes of the same name run its sessions.
     """
 
     def __init__(
@@ -31,13 +34,15 @@ class Embedded:
         turn: TurnFunction,
         home: StrPath,
         *,
+        name: str | None = None,
         patches: Iterable[StrPath | Layer] = (),
         plugins: Iterable[object] = (),
         clock: Clock | None = None,
     ) -> None:
         if isinstance(patches, str | os.PathLike):
             raise TypeError("patches is a list: write patches=[path]")
-        self._host = EmbeddedHost(turn, Path(home, FOLDER).expanduser().absolute(), clock)
+        self.name = name or default_name(turn, caller=sys._getframe(1).f_globals)
+        self._host = EmbeddedHost(turn, self.name, Path(home, FOLDER).expanduser().absolute(), clock)
         self.runtime: Runtime = self._host.runtime
         self._layers = [Path(each).absolute() if isinstance(each, str | os.PathLike) else each for each in patches]
         for index, plugin in enumerate(plugins):
@@ -45,13 +50,19 @@ class Embedded:
 
     async def __aenter__(self) -> Self:
         await self.runtime.open()
-        await self.reload()
+        try:
+            await self.reload()
+        except BaseException:
+            await self._host.close()
+            raise
         self._reloader = Reloader([layer for layer in self._layers if isinstance(layer, Path)], self.reload)
         return self
 
     async def __aexit__(self, *exception: object) -> None:
-        await self._reloader.close()
-        await self._host.close()
+        try:
+            await self._reloader.close()
+        finally:
+            await self._host.close()
 
     async def reload(self) -> None:
         """Apply the patch files now, without waiting for the change to be noticed."""
@@ -87,6 +98,18 @@ class Embedded:
         await self.runtime.store.write(enter)
         return key
 
+    async def adopt(self, session: SessionId) -> None:
+        """Make a session this application's, as after a change of `name`. It must not be open in another process."""
+
+        def take() -> None:
+            if self._host.session(session).owner not in (None, self.runtime.peers.id):
+                raise Refusal("session_busy", "Another process has that session open. Close that process first.")
+            self._host.application.adopt(session)
+
+        await self.runtime.store.write(take)
+        if messaging := self.runtime.find(Messaging):
+            messaging.courier.kick(session)
+
     def sessions(self) -> list[Session]:
         """Every embedded session of this home, most recently active first."""
         return self._host.directory.select("WHERE host = ? ORDER BY active_at DESC", (self._host.name,))
@@ -102,7 +125,10 @@ class Embedded:
 
     async def call(self, session: SessionId, name: str, /, **arguments: object) -> Result:
         """Run a tool as `session`, outside its turns."""
-        return await self._host.call(session, name, arguments)
+        result = await self._host.call(session, name, arguments)
+        if result.carries:
+            await self.runtime.store.write(self._host.mark_carried, session, result.carries)
+        return result
 
     async def idle(self) -> None:
         """Wait until no session of this process is running, and no delivery is under way."""

@@ -14,7 +14,16 @@ STEPS = [
             id TEXT, source TEXT, head TEXT NOT NULL, tail TEXT NOT NULL, body TEXT NOT NULL
         )""",
         "CREATE INDEX embedded_history_of ON embedded_history (session)",
-    ]
+    ],
+    [
+        # The application that each session belongs to, and the one that each process runs.
+        """CREATE TABLE embedded_owners (
+            session TEXT PRIMARY KEY REFERENCES sessions ON DELETE CASCADE, application TEXT NOT NULL
+        ) WITHOUT ROWID""",
+        """CREATE TABLE embedded_processes (
+            process TEXT PRIMARY KEY REFERENCES processes ON DELETE CASCADE, application TEXT NOT NULL
+        )""",
+    ],
 ]
 _ADD = "INSERT INTO embedded_history VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
 

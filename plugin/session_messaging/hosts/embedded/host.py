@@ -7,6 +7,7 @@ from pathlib import Path
 from session_messaging.errors import Refusal
 from session_messaging.hookspecs import hookimpl
 from session_messaging.hosts.embedded.agent import Agent
+from session_messaging.hosts.embedded.applications import Application
 from session_messaging.hosts.embedded.history import STEPS, History
 from session_messaging.hosts.embedded.turn import TurnFunction
 from session_messaging.messaging import Directory, Messaging, tables
@@ -14,7 +15,7 @@ from session_messaging.messaging.journal import Read
 from session_messaging.ports import Inbox
 from session_messaging.runtime import MAIN_ROW, Clock, Runtime, Tool
 from session_messaging.store import migrate
-from session_messaging.values import FILE_CHANGE, Entry, Json, Result, Session, SessionId
+from session_messaging.values import FILE_CHANGE, Entry, Json, MessageId, Result, Session, SessionId
 
 #: An application's tool changes a file if it is named as one of DSH's is. With each, the argument that has the path.
 _FILE_TOOLS = {"write": "file_path", "edit": "file_path", "str_replace_editor": "path"}
@@ -25,9 +26,10 @@ class EmbeddedHost:
 
     name = "embedded"
     directory: Directory
+    application: Application
 
-    def __init__(self, run_turn: TurnFunction, folder: Path, clock: Clock | None) -> None:
-        self.run_turn = run_turn
+    def __init__(self, run_turn: TurnFunction, application: str, folder: Path, clock: Clock | None) -> None:
+        self.run_turn, self._application_name = run_turn, application
         self.runtime = Runtime(self, folder, clock)
         self.agents: dict[SessionId, Agent] = {}
         self.closing = False
@@ -47,12 +49,14 @@ class EmbeddedHost:
         return [tool for name, tool in self.runtime.tools.items() if name not in denied]
 
     async def call(self, key: SessionId, name: str, arguments: object) -> Result:
-        runtime = self.runtime
-        result = await runtime.call(await runtime.tool(name), self.session(key), arguments)
-        if result.carries and (messaging := runtime.find(Messaging)):
-            reads = [Read(message, runtime.clock.now(), carried=True) for message in result.carries]
-            await runtime.store.write(lambda: messaging.journal.record(self.session(key), reads))
-        return result
+        """Run a tool. Whoever stores its result then calls `mark_carried`."""
+        return await self.runtime.call(await self.runtime.tool(name), self.session(key), arguments)
+
+    def mark_carried(self, key: SessionId, messages: Collection[MessageId]) -> None:
+        """Inside `Store.write`: the session has read these messages, as the results of tools."""
+        if messages and (messaging := self.runtime.find(Messaging)):
+            now = self.runtime.clock.now()
+            messaging.journal.record(self.session(key), [Read(message, now, carried=True) for message in messages])
 
     def check(self, session: Session, name: str, arguments: Json) -> None:
         if name in self._watched:
@@ -64,11 +68,18 @@ class EmbeddedHost:
     def session_resolve(self, session: Session) -> Inbox | None:
         return self.agent(session.id) if session.host == self.name else None
 
+    @hookimpl
+    def session_changed(self, before: Session | None, after: Session) -> None:
+        if before is None and after.host == self.name:
+            self.application.enter(after)
+
     async def prepare(self) -> None:
         store = self.runtime.store
         self.directory = Directory(store, self.runtime.hooks)
         await migrate(store, MAIN_ROW, tables.STEPS)  # Sessions exist even while messaging is switched off.
         await migrate(store, self.name, STEPS)
+        self.application = Application(store, self._application_name)
+        await store.write(self.application.join, self.runtime.peers.id)
 
     async def reconcile(self) -> None:
         def recover() -> None:

@@ -39,7 +39,7 @@ class Turn:
 
     @property
     def state(self) -> str | None:
-        """The latest `next_state` of an earlier turn."""
+        """The latest `next_state` that was saved."""
         return self._agent.history.state()
 
     @property
@@ -49,7 +49,15 @@ class Turn:
 
     async def call(self, name: str, /, **arguments: object) -> Result:
         """Run one of `tools` as this session. A `Refusal`, as a string, is meant for the model."""
-        return await self._agent.host.call(self.session.id, name, arguments)
+        return await self._agent.call(name, arguments)
+
+    async def save(self, state: str) -> None:
+        """Set `next_state` and put it on disk now, so that it outlives a crash.
+
+        It must hold the result of every `call` so far: the messages in those results now count as read.
+        """
+        self.next_state = state
+        await self._agent.save(state)
 
     async def read(self) -> list[Entry]:
         """Between two steps: take the messages that were steered in since. Those never taken start the next turn."""
