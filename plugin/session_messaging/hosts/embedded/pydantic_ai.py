@@ -1,16 +1,19 @@
 """A pydantic-ai agent as the turn function. Needs the `pydantic-ai` extra."""
 
-import json
 from typing import Any
 
-from pydantic_ai import Agent, FunctionToolset, ModelMessagesTypeAdapter, UserPromptPart
+from pydantic_ai import Agent, FunctionToolset, RunUsage, UserPromptPart
 from pydantic_ai import Tool as AgentTool
-from pydantic_ai.exceptions import ToolFailed
+from pydantic_ai.capabilities import Hooks
+from pydantic_ai.exceptions import ContentFilterError, ModelContextWindowExceededError, ModelHTTPError, ToolFailed
 
 from session_messaging.errors import Refusal
+from session_messaging.hosts.embedded.pydantic_ai_transcript import Transcript
 from session_messaging.hosts.embedded.turn import Turn, TurnFunction
 from session_messaging.runtime import Tool
-from session_messaging.values import Entry
+
+#: Bad request, and content too large.
+_REJECTIONS = (400, 413)
 
 
 def agent_turn(agent: Agent[Any, Any], **options: Any) -> TurnFunction:
@@ -18,30 +21,48 @@ def agent_turn(agent: Agent[Any, Any], **options: Any) -> TurnFunction:
 
     `options`, such as `deps` or `usage_limits`, go to `Agent.iter`.
     """
-    own_toolsets = options.pop("toolsets", ())
 
     async def run(turn: Turn) -> str:
-        saved = json.loads(turn.state or '{"seen": 0, "messages": []}')
-        # A turn that failed or crashed saved nothing, so what it had read is given again.
-        prompt = "\n".join(entry.text for entry in _inputs(turn)[saved["seen"] :])
-        toolsets = [*own_toolsets, FunctionToolset([_offer(turn, tool) for tool in turn.tools])]
-        history = ModelMessagesTypeAdapter.validate_json(json.dumps(saved["messages"]))
-        async with agent.iter(prompt, message_history=history, toolsets=toolsets, **options) as steps:
-            node = steps.next_node
-            while not Agent.is_end_node(node):
-                if Agent.is_model_request_node(node):
-                    steered = [UserPromptPart(entry.text) for entry in await turn.read()]
-                    node.request.parts = [*node.request.parts, *steered]
-                node = await steps.next(node)
-        messages = json.loads(steps.all_messages_json())
-        turn.next_state = json.dumps({"seen": len(_inputs(turn)), "messages": messages})
-        return str(node.data.output)
+        transcript = Transcript(turn)
+        ours = FunctionToolset([_offer(turn, tool) for tool in turn.tools])
+        arguments = {"usage": RunUsage(), **options}  # One count for all attempts.
+        arguments["toolsets"] = [*(options.get("toolsets") or ()), ours]
+        arguments["capabilities"] = [Hooks(tool_execute=transcript.run_tool), *(options.get("capabilities") or ())]
+        while True:
+            try:
+                return await _attempt(agent, turn, transcript, arguments)
+            except Exception as error:
+                if not (_is_rejection(error) and transcript.shorten()):
+                    raise
 
     return run
 
 
-def _inputs(turn: Turn) -> list[Entry]:
-    return [entry for entry in turn.history if entry.role != "agent"]
+async def _attempt(agent: Agent[Any, Any], turn: Turn, transcript: Transcript, arguments: dict[str, Any]) -> str:
+    """Go on from what was last saved. Each response is saved before its tools run, and their results after."""
+    async with agent.iter(transcript.prompt(), message_history=transcript.history(), **arguments) as steps:
+        node, answered = steps.next_node, False
+        while not Agent.is_end_node(node):
+            if Agent.is_model_request_node(node):
+                if answered:
+                    await transcript.save_results([*steps.all_messages(), node.request])
+                steered = [UserPromptPart(entry.text) for entry in await turn.read()]
+                node.request.parts = [*node.request.parts, *steered]
+            elif Agent.is_call_tools_node(node):
+                answered = True
+                await transcript.save_response(steps.all_messages(), node.model_response.tool_calls)
+            node = await steps.next(node)
+    transcript.finish(steps.all_messages())
+    return str(node.data.output)
+
+
+def _is_rejection(error: Exception) -> bool:
+    """The provider may have refused the request for what it holds, and would then refuse it every time."""
+    if isinstance(error, ExceptionGroup):  # From a model with fallbacks.
+        return any(_is_rejection(each) for each in error.exceptions)
+    if isinstance(error, ModelContextWindowExceededError | ContentFilterError):
+        return True
+    return isinstance(error, ModelHTTPError) and error.status_code in _REJECTIONS
 
 
 def _offer(turn: Turn, tool: Tool) -> AgentTool[Any]:
