@@ -23,18 +23,33 @@ def test_an_approved_task_does_not_wake_a_stopped_worker(rig):
     assert team.ran(worker) == [first]
 
 
-def test_a_task_allowed_while_the_row_is_off_runs_once(rig):
+def test_a_task_allowed_while_the_row_is_off_runs_once_and_in_its_turn(rig):
     team = Team(rig)
     wide = rig.session("Wide", rights=Rights.FULL_ACCESS)
     first = team.begin("Test")
     later = team.give("Deploy", wide, after=[first])
     rig.configure(ALL | {"tasks": None})
     rig.decide(team.lead, held(rig)[0], allow=True)
-    until(lambda: team.ran(wide))
+    assert (team.state(later), team.ran(wide), held(rig)) == ("queued", [], [])
     rig.configure(ALL)
     team.report("done")
     team.finish_turn()
-    assert team.ran(wide) == [later]
+    assert until(lambda: team.ran(wide)) == [later]
+
+
+def test_a_task_that_was_next_in_line_and_allowed_while_the_row_was_off_starts_when_it_is_on(rig):
+    team = Team(rig)
+    wide = rig.session("Wide", rights=Rights.FULL_ACCESS)
+    task = team.give("Deploy", wide)
+    rig.configure(ALL | {"tasks": None})
+    rig.restart()
+    rig.call(team.lead, "session_list")
+    rig.decide(team.lead, held(rig)[0], allow=True)
+    rig.idle()
+    assert team.ran(wide) == []
+    rig.configure(ALL)
+    team.reach(task, "done")
+    assert team.ran(wide) == [task]
 
 
 def test_a_worker_blocked_on_its_lead_does_not_jam_silently(rig):

@@ -1,19 +1,20 @@
 """`session-messaging purge`."""
 
 import asyncio
-import json
 import time
 from pathlib import Path
 
 import click
 
 from session_messaging.cli.options import existing_store, home_option, json_option, moment, print_json
-from session_messaging.features.tasks.records import purge_tasks, select_tasks
+from session_messaging.errors import StoreError
+from session_messaging.messaging.retention import delete_settled
 from session_messaging.store import Store
+from session_messaging.store.database import LOCK_SECONDS
 
 #: A running host looks back at recent messages, to count a rate and to know one that arrives twice.
 RECENT_SECONDS = 600
-_BATCH = 500
+_RETRY_SECONDS = 0.05
 
 
 @click.command()
@@ -36,26 +37,20 @@ def purge(before: float, yes: bool, as_json: bool, home: Path) -> None:
 
 
 async def _purge(store: Store, before: float) -> dict[str, int]:
-    """In small transactions with pauses between, so that a running host can write meanwhile."""
-    for pragma in ("foreign_keys = ON", "secure_delete = ON"):
-        store.all(f"PRAGMA {pragma}")
-    tasks, messages, after = await store.write(purge_tasks, store, before), 0, 0
-    batch = f"SELECT max(seq) FROM (SELECT seq FROM messages WHERE seq > ? AND settled < ? LIMIT {_BATCH})"
-    while last := store.one(batch, (after, before)):
-        messages += await store.write(_delete, store, after, last, before)
-        after = last
-        await asyncio.sleep(0.01)
-    store.all("PRAGMA busy_timeout = 0")
-    store.all("PRAGMA wal_checkpoint(TRUNCATE)")
-    return {"messages": messages, "tasks": tasks, "kept": store.one("SELECT count(*) FROM messages")}
+    store.all("PRAGMA foreign_keys = ON")
+    deleted = await delete_settled(store, before)
+    await _erase(store)
+    kept = store.one("SELECT count(*) FROM messages")
+    return {"messages": deleted["messages"], "tasks": deleted["tasks"], "kept": kept}
 
 
-def _delete(store: Store, after: int, last: int, before: float) -> int:
-    """Except those that a turn in progress has read, or an open task rests on: their ends are still to be reported."""
-    has_tasks = store.one("SELECT 1 FROM sqlite_master WHERE name = 'tasks'")
-    tasks = select_tasks(store, "WHERE settled IS NULL") if has_tasks else []
-    needed = [key for task in tasks for key in (task.relay, task.reminder, task.report) if key]
-    sql = """DELETE FROM messages WHERE seq > ? AND seq <= ? AND settled < ? AND id NOT IN (
-        SELECT value FROM json_each(?)
-        UNION SELECT key FROM sessions, json_each(reading) WHERE reading IS NOT NULL) RETURNING 1"""
-    return len(store.run(sql, (after, last, before, json.dumps(needed))))
+async def _erase(store: Store) -> None:
+    """SQLite leaves copies of deleted rows in the file and in its log. So rewrite the file, and empty the log."""
+    store.all("VACUUM")
+    store.all("PRAGMA busy_timeout = 0")  # A checkpoint that waits for a reader would hold up every writer.
+    deadline = time.monotonic() + LOCK_SECONDS
+    while store.one("PRAGMA wal_checkpoint(TRUNCATE)"):
+        if time.monotonic() > deadline:
+            cause = f"Another program is reading {store.path}, so the deleted text is still in its files."
+            raise StoreError("store_locked", f"{cause} Close that program, then purge again.")
+        await asyncio.sleep(_RETRY_SECONDS)

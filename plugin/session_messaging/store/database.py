@@ -65,7 +65,7 @@ class Store:
         deadline = time.monotonic() + LOCK_SECONDS
         while True:
             try:
-                for pragma in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON", "secure_delete = FAST"):
+                for pragma in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON", "secure_delete = ON"):
                     store.all(f"PRAGMA {pragma}")
                 return store
             except StoreError as error:

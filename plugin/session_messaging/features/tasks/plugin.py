@@ -10,26 +10,31 @@ from session_messaging.features.tasks.desk import Desk, Status
 from session_messaging.features.tasks.ledger import Ledger
 from session_messaging.features.tasks.mail import Mail
 from session_messaging.features.tasks.queues import Queues
-from session_messaging.features.tasks.records import STEPS, purge_tasks
+from session_messaging.features.tasks.records import STEPS, needed_messages, purge_tasks
 from session_messaging.features.tasks.sections import Sections
+from session_messaging.features.tasks.standby import Standby
 from session_messaging.features.tasks.supervisor import Supervisor
 from session_messaging.features.tasks.waits import Waits
-from session_messaging.hookspecs import hookimpl
 from session_messaging.messaging import Messaging
 from session_messaging.messaging.addressing import MAX_ADDRESS
+from session_messaging.messaging.outbox import new_id
 from session_messaging.messaging.plugin import RECEIPT_SECONDS
 from session_messaging.runtime import About, Context, tool
-from session_messaging.values import Result, Session, SessionId
+from session_messaging.store import Store
+from session_messaging.values import MessageId, Result, Session, SessionId
 
 MAX_ASSIGNEES = 8
 MAX_TITLE = 120
 MAX_AFTER = 50
+_TAKEN = "These reports were taken out of your inbox by session_inbox."
 
 TaskId = Annotated[str, About(most=40)]
 
 
 class Tasks:
     Config = Settings
+    standby = Standby
+    needed_messages = staticmethod(needed_messages)
 
     def __init__(self, context: Context, config: Settings) -> None:
         self._context, self._store, self._config = context, context.store, config
@@ -49,9 +54,9 @@ class Tasks:
             self._context.register(part)
         self._context.spawn(self._supervisor.sweep_forever())
 
-    @hookimpl
-    def prune(self, before: float) -> None:
-        purge_tasks(self._store, before)
+    @staticmethod
+    def delete_settled(store: Store, before: float) -> dict[str, int]:
+        return {"tasks": purge_tasks(store, before)}
 
     @tool(
         "Give other sessions a task, one each. A session runs its tasks one at a time, in order, and sees none of"
@@ -117,16 +122,31 @@ class Tasks:
 
     @tool("Read task reports that were kept out of this conversation, oldest first, each once.")
     async def session_inbox(self, caller: Session, limit: Annotated[int, About(least=1, most=100)] = 20) -> Result:
-        reports, more = await self._store.write(self._mail.take_inbox, caller.id, limit)
-        lines = [UNTRUSTED, *(text for _, text in reports)] if reports else ["No unread reports."]
+        key = new_id()
+        with self._messaging.courier.expect(caller.id, lambda message: message.id == key):
+            result = await self._store.write(self._take_reports, caller, limit, key)
+            if result.carries:
+                await self._deliver([caller.id])
+        return result
+
+    def _take_reports(self, caller: Session, limit: int, key: MessageId) -> Result:
+        """They move from the inbox to the message `key`, which is delivered if this result never reaches the history.
+
+        The guards judged each report before it was filed.
+        """
+        reports, more = self._mail.take_inbox(caller.id, limit)
+        value = {"reports": [{"task_id": task, "text": text} for task, text in reports], "more": more}
+        if not reports:
+            lines = ["No unread reports."]
+            if self._config.deliver_reports == "chat":
+                lines.append("They arrive as messages, so there is no need to check.")
+            return Result("\n".join(lines), value)
+        lines = [UNTRUSTED, *(text for _, text in reports)]
+        self._messaging.notices.notify(key, caller.id, "\n".join([_TAKEN, *lines]), about=caller, wake=False)
         if more:
             lines.append(f"{more} more: call session_inbox again.")
-        if not reports and self._config.deliver_reports == "chat":
-            lines.append("They arrive as messages, so there is no need to check.")
-        return Result(
-            "\n".join(lines), {"reports": [{"task_id": key, "text": text} for key, text in reports], "more": more}
-        )
+        return Result("\n".join(lines), value, (key,))
 
-    async def _deliver(self, assignees: Iterable[SessionId]) -> None:
+    async def _deliver(self, sessions: Iterable[SessionId]) -> None:
         """Let the courier put messages in and take them out, so that the result says what is true by now."""
-        await asyncio.wait([self._messaging.courier.round(each) for each in assignees], timeout=RECEIPT_SECONDS)
+        await asyncio.wait([self._messaging.courier.round(each) for each in sessions], timeout=RECEIPT_SECONDS)

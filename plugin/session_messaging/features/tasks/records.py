@@ -128,16 +128,26 @@ def export_tasks(store: Store, session: str | None = None) -> list[Json]:
 
 
 def purge_tasks(store: Store, before: float) -> int:
-    """Inside `Store.write`: delete tasks settled before this time, unless an open task or an inbox needs them."""
+    """Inside `Store.write`: delete tasks settled before this time, unless an open task or a report needs them.
+
+    An unread report may be only the start of a summary, and point to the board for the rest.
+    """
     if not _exists(store):
         return 0
     deleted = store.run(
         """DELETE FROM tasks WHERE settled < ? AND NOT EXISTS (SELECT 1 FROM task_inbox WHERE task = tasks.id)
+        AND NOT EXISTS (SELECT 1 FROM messages WHERE messages.id = report AND messages.settled IS NULL)
         AND NOT EXISTS (SELECT 1 FROM task_needs JOIN tasks AS later ON later.id = task
                         WHERE needs = tasks.id AND later.settled IS NULL) RETURNING 1""",
         (before,),
     )
     return len(deleted)
+
+
+def needed_messages(store: Store) -> list[MessageId]:
+    """The messages whose fate a task has yet to follow."""
+    tasks = select_tasks(store, "WHERE settled IS NULL") + select_tasks(store, "WHERE withheld AND report NOT NULL")
+    return [key for task in tasks for key in (task.relay, task.reminder, task.report) if key]
 
 
 def _exists(store: Store) -> bool:

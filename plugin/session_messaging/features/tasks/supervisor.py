@@ -104,6 +104,8 @@ class Supervisor:
                 assignee = self._mail.party(task.assignee)
                 if assignee.status not in ("running", "waiting") and not assignee.reading:
                     self._review(task, "stopped" if assignee.stopped_at > task.updated else "completed")
+            elif task.state == "queued" and task.approval == "given":
+                self._queues.advance(task.assignee, self._as_of(task.updated))
 
     def _follow_relay(self, task: Task, at: float) -> None:
         """Bring a task that has not started into line with its message."""

@@ -1,0 +1,51 @@
+"""What is deleted and what is kept, for the hourly pruning and for `session-messaging purge` alike.
+
+It needs only a store. A plugin with tables takes part, even while its row is off, through two static methods of its
+class, which run in a transaction: `delete_settled(store, before)` and `needed_messages(store)`.
+"""
+
+import asyncio
+import json
+from collections import Counter
+from collections.abc import Iterable
+
+from session_messaging.runtime.rows import with_tables
+from session_messaging.store import Store
+
+_BATCH = 500
+#: Between two batches, so that another process can write.
+_PAUSE_SECONDS = 0.01
+
+
+async def delete_settled(store: Store, before: float) -> Counter[str]:
+    """Delete what was settled before this time and is no longer needed. Says how many of each sort were deleted."""
+    plugins = with_tables(store).values()
+    deleted: Counter[str] = Counter()
+    for plugin in plugins:
+        if delete := getattr(plugin, "delete_settled", None):
+            deleted.update(await store.write(delete, store, before))
+    after = 0
+    while last := _end_of_batch(store, after, before):
+        deleted["messages"] += await store.write(_delete_messages, store, plugins, after, last, before)
+        after = last
+        await asyncio.sleep(_PAUSE_SECONDS)
+    return deleted
+
+
+def _end_of_batch(store: Store, after: int, before: float) -> int | None:
+    """Oldest first, and only as far as messages are old: the rest of the table is never read."""
+    sql = "SELECT seq, created < ?1 OR settled < ?1 FROM messages WHERE seq > ?2 ORDER BY seq LIMIT ?3"
+    batch = store.all(sql, (before, after, _BATCH))
+    return batch[-1][0] if any(old for _, old in batch) else None
+
+
+def _delete_messages(store: Store, plugins: Iterable[type], after: int, last: int, before: float) -> int:
+    """Except those that a plugin needs, and those that a turn in progress has read: its end is yet to be reported."""
+    needed: list[str] = []
+    for plugin in plugins:
+        if needs := getattr(plugin, "needed_messages", None):
+            needed += needs(store)
+    sql = """DELETE FROM messages WHERE seq > ? AND seq <= ? AND settled < ? AND id NOT IN (
+        SELECT value FROM json_each(?)
+        UNION SELECT key FROM sessions, json_each(reading) WHERE reading IS NOT NULL) RETURNING 1"""
+    return len(store.run(sql, (after, last, before, json.dumps(needed))))
