@@ -5,6 +5,7 @@ import pytest
 from session_messaging import Rights
 from session_messaging.testing import Call, until
 from tests.handoff.support import begin_ask, results
+from tests.support import refused
 from tests.tasks.team import Team
 
 
@@ -78,13 +79,15 @@ def test_reply_goes_to_the_waiting_asker_not_to_a_report(rig):
     assert "8080" in results(rig, asker)[0], (results(rig, asker), rig.received(reporter))
 
 
-def test_reply_is_not_jammed_by_an_archived_sender(rig):
+def test_a_reply_to_an_archived_sender_goes_to_no_one_else_and_jams_nothing(rig):
     lead, a, b = rig.session("Lead"), rig.session("A"), rig.session("B")
-    rig.send(a, lead, "question")
+    question = rig.send(a, lead, "question")["message_id"]
     rig.send(b, lead, "bye")
     rig.idle()
     rig.archive(b)
-    assert rig.call(lead, "session_reply", message="answer").value["session_id"] == a
+    with refused("ambiguous", '"B", which is archived', f'message_id="{question}"'):
+        rig.call(lead, "session_reply", message="for B alone")
+    assert rig.call(lead, "session_reply", message="answer", message_id=question).value["session_id"] == a
 
 
 def test_a_verify_steered_into_a_turn_that_fails_is_told(rig):

@@ -67,6 +67,11 @@ class Outbox:
         )
         return found[0] if found else None
 
+    def latest_unanswered(self, recipient: SessionId) -> Message | None:
+        """The same, whether or not its sender can still be reached."""
+        clause = f"INDEXED BY messages_unanswered_to WHERE recipient = ? AND unanswered {_NEXT_TO_ANSWER}"
+        return next(iter(self.select(clause, (recipient,))), None)
+
     def repeated(self, draft: Draft) -> Message | None:
         """The message that `draft` would duplicate."""
         if draft.id:

@@ -26,7 +26,15 @@ STEPS = [
             folded_group TEXT, session TEXT REFERENCES team_cards ON DELETE CASCADE, PRIMARY KEY (folded_group, session)
         ) WITHOUT ROWID""",
         "CREATE INDEX team_members_of ON team_members (session)",
-    ]
+    ],
+    [
+        # The replies whose recipient `session_reply` chose. See `replying.py`.
+        """CREATE TABLE team_replies (
+            message TEXT PRIMARY KEY REFERENCES messages (id) ON DELETE CASCADE, sender TEXT NOT NULL,
+            at REAL NOT NULL, next_in_line TEXT, confirmed INTEGER NOT NULL
+        )""",
+        "CREATE INDEX team_replies_of ON team_replies (sender, confirmed, at)",
+    ],
 ]
 #: Of the row of `sessions` that is joined: somebody whom :caller can write to.
 _PEER = "NOT archived AND id != :caller AND (:places IS NULL OR place IN (SELECT value FROM json_each(:places)))"

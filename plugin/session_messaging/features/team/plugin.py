@@ -9,11 +9,12 @@ from session_messaging.features.team.broadcast import Broadcast
 from session_messaging.features.team.cards import STEPS, Cards
 from session_messaging.features.team.closing import Closing
 from session_messaging.features.team.names import alias_of, group_of
+from session_messaging.features.team.replying import Replying
 from session_messaging.messaging import Messaging
 from session_messaging.messaging.addressing import MAX_ADDRESS
 from session_messaging.messaging.directory import fold
 from session_messaging.runtime import About, Context, tool
-from session_messaging.values import Delivery, Draft, Result, Session, quote
+from session_messaging.values import Delivery, Result, Session, quote
 
 MAX_FANOUT = 100
 #: A card is part of every listing, so it stays short.
@@ -35,10 +36,12 @@ class Team:
         self._cards = Cards(context.store, messaging)
         self._broadcast = Broadcast(messaging, self._cards, config.max_fanout)
         self._closing = Closing(context, messaging)
+        self._replying = Replying(context, messaging)
 
     async def start(self) -> None:
         await self._context.migrate(STEPS)
         self._context.register(self._cards)
+        self._context.register(self._replying)
 
     @tool("Set your card, which session_list shows to others. Parts left out are kept; empty ones are cleared.")
     async def session_card(
@@ -82,14 +85,9 @@ class Team:
         message: str,
         message_id: Annotated[str, About("To answer another message", most=MAX_ADDRESS)] = "",
     ) -> Result:
-        outbox, instead = self._messaging.outbox, "Use session_send_message with the session's id."
-        original = outbox.get(message_id.strip()) if message_id else outbox.unanswered(caller.id)
-        if original is None or original.recipient != caller.id or original.state != "read" or original.is_notice:
-            if message_id:
-                raise Refusal("not_found", f"You have read no message from a session with that id. {instead}")
-            raise Refusal("nothing_to_answer", f"No message is waiting for your answer. {instead}")
-        recipient = await self._messaging.find(caller, original.sender)
-        return (await self._messaging.send(Draft(caller, recipient, message, answers=original.id))).result
+        if message_id:
+            return await self._replying.to_message(caller, message, message_id.strip())
+        return await self._replying.to_latest(caller, message)
 
     @tool(
         "Archive a session, or unregister an empty workspace; give one. Files are untouched."
