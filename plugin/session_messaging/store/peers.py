@@ -1,45 +1,32 @@
-"""The processes that share a store: who is alive, and a doorbell for each.
+"""The processes that share a store: which are alive, and how to wake them.
 
-Every process listens on an owner-only socket (a named pipe on Windows) and connects to all the others. A byte means
-"look in the store", and says nothing more. A closed connection means that the process is gone.
+Each process holds a lock on a file of its own, and stays connected to the doorbell of every other. When a connection
+ends, the lock tells whether that process is dead. If the lock's file was deleted, the doorbell alone tells.
 """
 
 import asyncio
 import logging
 import secrets
-import sys
-import tempfile
+import socket
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import BinaryIO
 
 from session_messaging.errors import StoreError
+from session_messaging.store import doorbell
 from session_messaging.store.database import Store
+from session_messaging.store.locks import Lock, hold, look_at
 from session_messaging.store.migrations import migrate
 
-_TABLES = [["CREATE TABLE processes (id TEXT PRIMARY KEY, address TEXT NOT NULL)"]]
-#: The longest socket path that every system takes.
-_MAX_ADDRESS_BYTES = 100
+_TABLES = [
+    ["CREATE TABLE processes (id TEXT PRIMARY KEY, address TEXT NOT NULL)"],
+    ["ALTER TABLE processes ADD COLUMN port INTEGER"],
+]
+_FIRST_RETRY_SECONDS = 0.01
 _RETRY_SECONDS = 1.0
 
 log = logging.getLogger(__name__)
-
-
-class _Link(asyncio.Protocol):
-    def __init__(self, links: set["_Link"], wake: Callable[[], None]) -> None:
-        self._links, self._wake = links, wake
-
-    def connection_made(self, transport: Any) -> None:
-        self.transport: asyncio.WriteTransport = transport
-        self._links.add(self)
-
-    def data_received(self, data: bytes) -> None:
-        self._wake()
-
-    def connection_lost(self, error: Exception | None) -> None:
-        self._links.discard(self)
-        self._wake()
 
 
 class Peers:
@@ -48,77 +35,127 @@ class Peers:
     def __init__(self, store: Store, changed: Callable[[], None]) -> None:
         self.id = secrets.token_hex(6)
         self._store, self._changed = store, changed
-        self._links: set[_Link] = set()
-        self._known: dict[str, _Link] = {}
+        self._folder = store.folder.resolve()
+        self._store_number = store.path.stat().st_ino
+        self._lock: BinaryIO | None = None
+        self._doorbell: doorbell.Doorbell | None = None
+        self._listener: asyncio.Task[None] | None = None
+        self._watchers: dict[str, asyncio.Task[None]] = {}
+        self._connections: set[socket.socket] = set()
         self._stirred = asyncio.Event()
-        self._servers: list[Any] = []
-        self._task: asyncio.Task[None] | None = None
 
     async def start(self) -> None:
+        """On return, dead processes have been removed and live ones can be rung."""
         await migrate(self._store, "processes", _TABLES)
-        loop: Any = asyncio.get_running_loop()
-        if sys.platform == "win32":
-            self._address = rf"\\.\pipe\session-messaging-{self.id}"
-            self._servers = await loop.start_serving_pipe(self._link, self._address)
-        else:
-            self._address = str(self._store.folder.resolve() / f"{self.id}.sock")
-            if len(self._address.encode()) > _MAX_ADDRESS_BYTES:
-                self._address = str(Path(tempfile.gettempdir(), f"session-messaging-{self.id}.sock"))
-            self._servers = [await loop.create_unix_server(self._link, self._address)]
-            Path(self._address).chmod(0o600)
-        await self._store.write(self._store.run, "INSERT INTO processes VALUES (?, ?)", (self.id, self._address))
-        await self._call_roll()
-        self._task = asyncio.create_task(self._listen())
+        try:
+            self._doorbell = doorbell.Doorbell(self._socket_file(self.id), self._password(self.id), self._stirred.set)
+            await self._store.write(self._register)
+        except OSError as error:
+            text = f"This process cannot join the others that use {self._store.path}: {error}."
+            cure = "Check that it may write to that folder and listen on 127.0.0.1."
+            raise StoreError("store_unwritable", f"{text} {cure}") from error
+        for tried in self._watch_newcomers():
+            await tried.wait()
+        self._listener = asyncio.create_task(self._listen())
 
     async def close(self) -> None:
-        if self._task:
-            self._task.cancel()
-            await asyncio.wait([self._task])
-        if self._servers:
-            with suppress(StoreError):  # The next process to find the socket gone does it.
-                await self._bury(self.id, self._address)
-        for server in self._servers:
-            server.close()
-        for link in list(self._links):
-            link.transport.abort()
+        tasks = [task for task in (self._listener, *self._watchers.values()) if task]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        if self._lock:
+            self._lock.close()
+        if self._doorbell:
+            with suppress(StoreError):  # Then another process finds the lock free, and does it.
+                await self._store.write(self._remove, self.id)
+            await self._doorbell.close()
 
     def ring(self) -> None:
         """Tell the other processes to look in the store."""
-        for link in self._known.values():
-            if link in self._links and not link.transport.get_write_buffer_size():
-                link.transport.write(b"!")
-
-    def _link(self) -> _Link:
-        return _Link(self._links, self._stirred.set)
+        for connection in self._connections:
+            doorbell.ring(connection)
 
     async def _listen(self) -> None:
         while True:
             await self._stirred.wait()
             self._stirred.clear()
             try:
-                await self._call_roll()
+                if not self._store.one("SELECT 1 FROM processes WHERE id = ?", (self.id,)):
+                    await self._store.write(self._register)
+                    self.ring()
+                self._watch_newcomers()
                 self._changed()
             except (StoreError, OSError) as error:
                 log.warning("Cannot check on the other processes: %s", error)
                 await asyncio.sleep(_RETRY_SECONDS)
                 self._stirred.set()
 
-    async def _call_roll(self) -> None:
-        """Connect to every registered process that is not connected. One that does not answer is dead."""
-        loop: Any = asyncio.get_running_loop()
-        connect = loop.create_pipe_connection if sys.platform == "win32" else loop.create_unix_connection
-        self._known = {peer: link for peer, link in self._known.items() if link in self._links}
-        for peer, address in self._store.all("SELECT id, address FROM processes WHERE id != ?", (self.id,)):
-            if peer not in self._known:
-                try:
-                    transport, self._known[peer] = await connect(self._link, address)
-                except (ConnectionError, FileNotFoundError):
-                    await self._bury(peer, address)
-                else:
-                    transport.write(b"!")  # For whatever was committed before this link existed.
+    def _watch_newcomers(self) -> list[asyncio.Event]:
+        """Gives an event for each, which is set after the first attempt to reach it."""
+        attempts = []
+        for peer, port in self._store.all("SELECT id, port FROM processes WHERE id != ?", (self.id,)):
+            if peer not in self._watchers:
+                attempts.append(tried := asyncio.Event())
+                self._watchers[peer] = asyncio.create_task(self._watch(peer, port, tried))
+        return attempts
 
-    async def _bury(self, peer: str, address: str) -> None:
+    async def _watch(self, peer: str, port: int | None, tried: asyncio.Event) -> None:
+        """Until the process is dead. While it is alive and out of reach, each attempt stands in for its rings."""
+        pause = _FIRST_RETRY_SECONDS
+        while True:
+            try:
+                if look_at(self._lock_file(peer)) is not Lock.FREE:
+                    await self._stay_connected(peer, port, tried)
+                if await self._store.write(self._remove_unless_locked, peer):
+                    del self._watchers[peer]
+                    return
+            except (StoreError, OSError) as error:
+                log.warning("Cannot check on another process: %r", error)
+            finally:
+                tried.set()
+                self._stirred.set()
+            await asyncio.sleep(pause)
+            pause = min(2 * pause, _RETRY_SECONDS)
+
+    async def _stay_connected(self, peer: str, port: int | None, tried: asyncio.Event) -> None:
+        if connection := await doorbell.connect(self._socket_file(peer), port, self._password(peer)):
+            self._connections.add(connection)
+            tried.set()
+            try:
+                with suppress(ConnectionError):  # Whatever answers is another program, on a port that became free.
+                    await asyncio.get_running_loop().sock_recv(connection, 1)
+            finally:
+                self._connections.remove(connection)
+                connection.close()
+
+    def _register(self) -> None:
+        """A write, as is the verdict on a lock, so that nobody judges the file between its creation and its lock."""
+        assert self._doorbell
+        if self._lock:
+            self._lock.close()
+        self._lock = hold(self._lock_file(self.id))
+        row = (self.id, str(self._socket_file(self.id)), self._doorbell.port)
+        self._store.run("INSERT INTO processes VALUES (?, ?, ?)", row)
+
+    def _remove_unless_locked(self, peer: str) -> bool:
+        if look_at(self._lock_file(peer)) is Lock.HELD:
+            return False
+        self._remove(peer)
+        return True
+
+    def _remove(self, peer: str) -> None:
         """Foreign keys release whatever the process owned."""
-        if sys.platform != "win32":
-            Path(address).unlink(missing_ok=True)
-        await self._store.write(self._store.run, "DELETE FROM processes WHERE id = ?", (peer,))
+        self._store.run("DELETE FROM processes WHERE id = ?", (peer,))
+        for file in (self._lock_file(peer), self._socket_file(peer)):
+            with suppress(OSError):
+                file.unlink()
+
+    def _password(self, peer: str) -> bytes:
+        """Only the store tells an id. With the file's number, a copy of the store cannot reach this one's processes."""
+        return f"{peer} {self._store_number}\n".encode()
+
+    def _lock_file(self, peer: str) -> Path:
+        return self._folder / f"{peer}.lock"
+
+    def _socket_file(self, peer: str) -> Path:
+        return self._folder / f"{peer}.sock"
