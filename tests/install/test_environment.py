@@ -2,6 +2,7 @@
 
 import json
 import os
+import sqlite3
 import subprocess
 import sys
 import time
@@ -92,6 +93,17 @@ def test_a_folder_that_cannot_be_written_is_named(builds: Builds) -> None:
     builds.root.parent.mkdir(parents=True)
     builds.root.touch()
     assert builds.said(builds.start(builds.with_uv)) == ["building", "no_space"]
+
+
+def test_a_python_with_an_old_sqlite_says_so_even_if_another_has_built_the_packages(
+    builds: Builds, monkeypatch
+) -> None:
+    built, said = environment.Environment(builds.root), []
+    built.folder("core").mkdir(parents=True)
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
+    monkeypatch.setattr(sqlite3, "sqlite_version", "3.34.1")
+    assert not built.build("core", lambda key, **values: said.append({"say": key, **values}))
+    assert said == [{"say": "old_sqlite", "interpreter": sys.executable, "version": "3.34.1"}]
 
 
 def resolved(*options: str) -> list[str]:

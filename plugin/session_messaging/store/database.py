@@ -7,6 +7,7 @@ share one commit, and so one disk sync. No transaction spans an `await`, so a re
 import asyncio
 import logging
 import sqlite3
+import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -17,6 +18,8 @@ from typing import Any, ParamSpec, TypeVar
 
 from session_messaging.errors import StoreError
 from session_messaging.store.faults import explain
+from session_messaging.store.owner_only import make_private
+from session_messaging.store.sqlite_support import LEAST_VERSION, unfit_sqlite
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -41,6 +44,7 @@ class Store:
     """The database in `folder`, which only its owner can enter."""
 
     def __init__(self, folder: Path) -> None:
+        _check_sqlite()
         self.folder = folder
         self.path = folder / FILE
         self._jobs: list[_Job] = []
@@ -50,11 +54,12 @@ class Store:
         #: How many calls of `atomically` are open, and how many of them have their savepoint.
         self._depth = self._saved = 0
         try:
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            folder.chmod(0o700)
+            make_private(folder)
             if not self.path.exists():  # Closing a file that this process has open in SQLite would drop its locks.
                 self.path.touch(mode=0o600)
             self._db = sqlite3.connect(self.path, timeout=_BLOCKING_SECONDS, isolation_level=None)
+            # On macOS a plain sync leaves the data in the drive's cache, where a power cut loses it.
+            self._db.executescript("PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON")
         except (OSError, sqlite3.Error) as error:
             raise StoreError("store_unwritable", f"The message store {self.path} cannot be opened: {error}.") from error
 
@@ -193,3 +198,13 @@ class Store:
         self._jobs = [job for job in self._jobs if not job[1].done()]
         if self._jobs:
             asyncio.get_running_loop().call_later(4 * _BLOCKING_SECONDS, self._commit)
+
+
+def _check_sqlite() -> None:
+    if found := unfit_sqlite():
+        least = ".".join(map(str, LEAST_VERSION))
+        raise StoreError(
+            "old_sqlite",
+            f"The message store needs SQLite {least} or newer, with JSON, and {sys.executable} has SQLite {found}."
+            " Install session-messaging in a Python that has a newer one, such as a Python from uv or python.org.",
+        )

@@ -2,14 +2,15 @@
 
 import json
 import os
+import secrets
 import shutil
 import sys
-import tempfile
 from hashlib import blake2b
 from pathlib import Path
 
 from session_messaging.runtime import MAIN_ROW
 from session_messaging.runtime.rows import installed, module_name
+from session_messaging.store.owner_only import make_private
 
 _PACKAGE = Path(__file__).parents[2]
 #: In a wheel the repository's root files lie inside the package.
@@ -35,6 +36,13 @@ def write_files(folder: Path, files: dict[str, bytes]) -> None:
         (folder / name).write_bytes(data)
 
 
+def make_draft(parent: Path) -> Path:
+    """A new folder. Not by `mkdtemp`: on Windows, what an elevated process makes in one stays closed to the user."""
+    draft = parent / f".session-messaging-{secrets.token_hex(4)}"
+    draft.mkdir(parents=True)
+    return draft
+
+
 def patch_path() -> str:
     """A patch file that loads this installation, for `dsh --patch` or the Python SDK's `patches=`.
 
@@ -50,8 +58,8 @@ def patch_path() -> str:
             row: exports.get(f"./{module_name(row).partition('/')[2]}".rstrip("/"), exports["./plugin"]) for row in rows
         }
         inserted = [{"id": row, "name": (folder / modules[row]).as_uri(), "disabled": row != MAIN_ROW} for row in rows]
-        folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        draft = Path(tempfile.mkdtemp(dir=folder.parent))
+        make_private(folder.parent)
+        draft = make_draft(folder.parent)
         write_files(draft, files | {"rows.yml": json.dumps([{"insert": inserted}], indent=1).encode()})
         try:
             draft.rename(folder)

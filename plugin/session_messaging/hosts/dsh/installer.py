@@ -2,11 +2,10 @@
 
 import json
 import shutil
-import tempfile
 from pathlib import Path
 
 from session_messaging.errors import Refusal
-from session_messaging.hosts.dsh.bundle import bundle_files, write_files
+from session_messaging.hosts.dsh.bundle import bundle_files, make_draft, write_files
 from session_messaging.runtime.rows import BUNDLE
 from session_messaging.values import Json
 
@@ -87,8 +86,7 @@ def _copies(folder: Path) -> tuple[Path, Path]:
 
 def _replace(folder: Path, files: dict[str, bytes]) -> None:
     """By renaming, because what is there may be a link to the user's checkout, or share its files with pnpm's store."""
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    scratch = Path(tempfile.mkdtemp(prefix=".session-messaging-", dir=folder.parent))
+    scratch = make_draft(folder.parent)
     try:
         write_files(scratch / "new", files)
         if folder.exists() or folder.is_symlink():

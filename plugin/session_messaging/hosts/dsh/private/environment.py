@@ -10,13 +10,13 @@ runs from the bundle.
 
 import json
 import os
+import secrets
 import shutil
 import site
 import sqlite3
 import subprocess
 import sys
 import sysconfig
-import tempfile
 import threading
 import time
 import tomllib
@@ -24,8 +24,9 @@ import zipfile
 from collections.abc import Callable
 from contextlib import closing, suppress
 from hashlib import blake2b
-from importlib.util import find_spec
+from importlib.util import find_spec, module_from_spec, spec_from_file_location
 from pathlib import Path
+from types import ModuleType
 
 CORE, PLUGINS = "core", "plugins"
 #: Inside the store's folder.
@@ -66,17 +67,21 @@ class Environment:
     def build(self, part: str, say: Callable[..., None]) -> bool:
         """Says what it is doing and, if it fails, why, by keys of `wording.py`."""
         folder, log = self.folder(part), self.root / f"{part}.log"
+        if version := _from_store("sqlite_support").unfit_sqlite():
+            say("old_sqlite", interpreter=sys.executable, version=version)
+            return False
         if folder.exists():
             return True
         say("building")
-        self.root.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        _from_store("owner_only").make_private(self.root.parent)
         self.root.mkdir(exist_ok=True)
         with closing(_lock(self.root, "BEGIN EXCLUSIVE", 4 * INSTALL_SECONDS)):
             if folder.exists():  # Another process was building it.
                 return True
             self._clear()
             log.write_bytes(b"")
-            draft = Path(tempfile.mkdtemp(prefix=_DRAFT, dir=self.root))
+            draft = self.root / f"{_DRAFT}{secrets.token_hex(4)}"
+            draft.mkdir()  # Not `mkdtemp`: on Windows, what an elevated process makes in one stays closed to the user.
             try:
                 if not (install := self._find_installer(draft, log)):
                     say("no_installer", interpreter=sys.executable)
@@ -161,6 +166,15 @@ class Environment:
                     stamp.parent.rename(self.root / (_DRAFT + stamp.parent.name))
         for draft in self.root.glob(f"{_DRAFT}*"):
             shutil.rmtree(draft, ignore_errors=True)
+
+
+def _from_store(name: str) -> ModuleType:
+    """A module of the store, loaded alone, because importing its package needs the packages that this builds."""
+    spec = spec_from_file_location(name, Path(__file__).parents[3] / "store" / f"{name}.py")
+    assert spec and spec.loader
+    module = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
 
 
 def _lock(folder: Path, statements: str, seconds: float) -> sqlite3.Connection:

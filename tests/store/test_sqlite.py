@@ -1,0 +1,29 @@
+import sqlite3
+from contextlib import closing
+
+from session_messaging.store import Store
+from tests.support import refused
+
+
+async def test_commits_and_checkpoints_ask_for_a_full_sync(tmp_path):
+    with closing(await Store.open(tmp_path)) as host, closing(Store(tmp_path)) as command:
+        for store in (host, command):
+            assert (store.one("PRAGMA fullfsync"), store.one("PRAGMA checkpoint_fullfsync")) == (1, 1)
+
+
+def test_an_old_sqlite_is_refused_before_anything_is_written(tmp_path, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
+    monkeypatch.setattr(sqlite3, "sqlite_version", "3.34.1")
+    with refused("old_sqlite", "needs SQLite 3.35", "has SQLite 3.34.1", "Install"):
+        Store(tmp_path / "store")
+    assert not (tmp_path / "store").exists()
+
+
+def test_an_sqlite_without_json_is_refused(tmp_path, monkeypatch):
+    class WithoutJson(sqlite3.Connection):
+        def execute(self, sql):
+            return super().execute(sql.replace("json_each", "no_json_each"))
+
+    monkeypatch.setattr(sqlite3, "connect", WithoutJson)
+    with refused("old_sqlite", "without JSON"):
+        Store(tmp_path)
