@@ -9,7 +9,7 @@ from session_messaging.messaging.config import Config
 from session_messaging.messaging.directory import Directory
 from session_messaging.messaging.framing import DAY, age
 from session_messaging.messaging.outbox import MINUTE, Outbox
-from session_messaging.messaging.places import Reach, canonical
+from session_messaging.messaging.places import Reach, canonical, may_look_at
 from session_messaging.runtime import Context
 from session_messaging.values import Draft, Hold, Message, Session, SessionId
 
@@ -55,13 +55,13 @@ class Creation:
             return creator.workspace, None
         if "\0" in workspace or not os.path.isabs(workspace):  # noqa: PTH117
             raise Refusal("bad_workspace", "The workspace must be an absolute path, as session_list shows it.")
-        if (place := canonical(workspace)) == creator.place:
+        if (place := canonical(workspace, creator.place)) == creator.place:
             return creator.workspace, None
         self._reach.check(creator, place)
         for known in await self._host.workspaces():
             if canonical(known) == place:
                 return known, None
-        if not os.path.isdir(workspace):  # noqa: PTH112
+        if not may_look_at(workspace, creator.place) or not os.path.isdir(workspace):  # noqa: PTH112
             raise Refusal("bad_workspace", "That workspace is not a folder. Use one that session_list shows.")
         return os.path.realpath(workspace), _NEW_WORKSPACE
 

@@ -12,15 +12,45 @@ if TYPE_CHECKING:
     from session_messaging.messaging.config import Config
 
 _WINDOWS = re.compile(r"[A-Za-z]:[\\/]|\\\\")
+#: `\\?\`, `\\.\` or `\??\`, before a drive or a share.
+_BEFORE_DRIVE = re.compile(r"^\\(\\[?.]|\?\?)\\(?=[A-Za-z]:\\)")
+_BEFORE_SHARE = re.compile(r"^\\(\\[?.]|\?\?)\\UNC(?=\\)", re.IGNORECASE)
 
 
-def canonical(path: str) -> str:
-    r"""One spelling for `C:\x`, `c:/x/` and a link to either. It always uses forward slashes."""
+def canonical(path: str, near: str = "") -> str:
+    r"""One spelling for `C:\x`, `c:/x/` and a link to either. It always uses forward slashes.
+
+    Links on a network share are followed only if the place `near` is on that share.
+    """
     if not path:
         return ""
-    if os.name == "nt" or not _WINDOWS.match(path):
-        path = os.path.realpath(path)
-    return ntpath.normpath(path).lower().replace("\\", "/") if _WINDOWS.match(path) else path
+    if os.name != "nt" and not _WINDOWS.match(path):
+        return os.path.realpath(path)
+    path = _without_prefix(path)
+    if os.name == "nt" and may_look_at(path, near):
+        path = _without_prefix(os.path.realpath(path))
+    return path.lower().replace("\\", "/")
+
+
+def may_look_at(path: str, near: str) -> bool:
+    r"""Whether a file call may be made on a path that a session at the place `near` wrote.
+
+    Windows connects and signs in to `host` for any call on `\\host\share`, so only the session's own share is allowed.
+    """
+    if os.name != "nt":
+        return True
+    path = ntpath.normcase(path)
+    if "?" in path:  # No file has it in its name, and it begins the other ways to spell a share.
+        return False
+    if not path.startswith("\\\\"):
+        return True
+    own_share, _ = ntpath.splitdrive(ntpath.normcase(near))
+    return ntpath.splitdrive(path)[0] == own_share
+
+
+def _without_prefix(path: str) -> str:
+    path = _BEFORE_DRIVE.sub("", ntpath.normpath(path))
+    return _BEFORE_SHARE.sub(r"\\", path)
 
 
 def contains(outer: str, inner: str) -> bool:

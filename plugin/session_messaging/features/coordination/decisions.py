@@ -9,6 +9,7 @@ from attrs import astuple, evolve, frozen
 from session_messaging.errors import Refusal
 from session_messaging.features.coordination.resources import Resource
 from session_messaging.messaging.framing import age
+from session_messaging.messaging.places import may_look_at
 from session_messaging.runtime import Context
 from session_messaging.values import Json, Session, SessionId, quote
 
@@ -134,7 +135,8 @@ def _subjects(session: Session, about: str) -> list[Resource]:
     if not about:
         return []
     path = Resource.of_path(session, about)
-    return [path, Resource.of_topic(session, path.name if os.path.lexists(path.path) else about)]
+    exists = may_look_at(path.path, session.place) and os.path.lexists(path.path)
+    return [path, Resource.of_topic(session, path.name if exists else about)]
 
 
 def _filed_under(subject: Resource) -> list[str]:

@@ -1,6 +1,7 @@
 """Paths and topics as keys. Two resources overlap exactly when one's key starts with the other's."""
 
 import json
+import os
 from pathlib import Path
 from typing import Self
 
@@ -27,9 +28,9 @@ class Resource:
     @classmethod
     def of_path(cls, session: Session, text: str) -> Self:
         """The file or folder that the host's own tools would reach by `text`, whether or not it exists."""
-        if "\0" in text or text.count("/") > MAX_DEPTH:
+        if "\0" in text or text.replace(os.sep, "/").count("/") > MAX_DEPTH:
             raise Refusal("bad_path", f"A path has no NUL character and at most {MAX_DEPTH} slashes. Correct it.")
-        path = canonical(str(Path(session.cwd or session.workspace, text)))
+        path = canonical(str(Path(session.cwd or session.workspace, text)), session.place)
         name = path.removeprefix(session.place).lstrip("/") if contains(session.place, path) else path
         return cls(path.rstrip("/") + "/", name or ".")
 
