@@ -12,7 +12,9 @@ from session_messaging.messaging.tables import MESSAGES
 from session_messaging.store import FOLDER, Store
 from session_messaging.testing import DshRig
 
-NO_LIMITS = {"maxMessagesPerMinute": 10**6, "maxUnread": 10**6, "maxHops": 10**6, "createLimit": 10**6}
+NO_LIMITS = dict.fromkeys(
+    ("maxMessagesPerMinute", "maxUnread", "maxUnreadBytes", "maxHops", "maxTurns", "createLimit"), 10**12
+)
 MAIN = {"session-messaging": NO_LIMITS}
 
 #: Copies of a real session's log, each with its own title, written by DSH itself.

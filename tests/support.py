@@ -31,7 +31,7 @@ def main(**config):
 
 
 #: For tests that send more than a session normally may.
-UNMETERED = main(maxMessagesPerMinute=100_000, maxUnread=100_000)
+UNMETERED = main(maxMessagesPerMinute=100_000, maxUnread=100_000, maxUnreadBytes=2**40, maxTurns=100_000)
 
 
 def listed(rig, caller, **arguments):
@@ -57,3 +57,7 @@ def gone(process):
     with suppress(psutil.NoSuchProcess):
         return process.status() == psutil.STATUS_ZOMBIE
     return True
+
+
+#: For tests about something else, whose sessions write to other workspaces.
+TRUSTING = main(trustedWorkspaces=["*"])

@@ -9,6 +9,7 @@ import pytest
 from session_messaging.store import FOLDER
 from session_messaging.store.database import FILE
 from session_messaging.testing import FakeClock, until
+from tests.cli.support import cli
 
 
 @pytest.mark.parametrize("dump", sorted(Path(__file__).with_name("formats").iterdir()), ids=lambda path: path.name)
@@ -18,6 +19,8 @@ def test_a_released_format_opens_whole(dump, tmp_path, start_embedded):
         store.executescript(dump.read_text(encoding="utf-8"))
         ids = dict(store.execute("SELECT title, id FROM sessions"))
         [(written,)] = store.execute("SELECT max(created) FROM messages")
+    assert "Build it." in cli("log", "--home", tmp_path / "home", "--markdown").output  # Commands upgrade nothing.
+    cli("purge", "--home", tmp_path / "home", "--yes", "--older-than", "5000d")
     clock = FakeClock()
     clock.advance(written - clock.now())
     rig = start_embedded({row: {} for row in ("handoff", "team", "tasks", "coordination")}, clock=clock)

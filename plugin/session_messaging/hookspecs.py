@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from session_messaging.sidebar import Mention, Section
     from session_messaging.values import (
         Admission,
+        Answer,
         Delivery,
         Hold,
         Json,
@@ -89,9 +90,10 @@ def admit_message(admission: Admission) -> Hold | None:
 
 
 @hookspec(firstresult=True)
-def ask_person(question: Question) -> Awaitable[bool | None] | None:
-    """Provider: only a person can decide. The awaitable gives yes, no, or None when nobody answered.
+def ask_person(question: Question) -> Awaitable[Answer | None] | None:
+    """Provider: only a person can decide. The awaitable gives True, False, or None if nobody answered.
 
+    It gives "wider" for the question's third choice, if it has one.
     It is cancelled if the matter is settled another way.
     """
 

@@ -5,10 +5,12 @@ from collections.abc import Mapping
 from enum import IntEnum
 from typing import Any, Literal, NewType
 
-from attrs import Factory, frozen
+from attrs import Factory, evolve, frozen
 
 SessionId = NewType("SessionId", str)
 MessageId = NewType("MessageId", str)
+#: Names one message from a person. Every turn and message that descends from it carries this, and shares its allowance.
+CauseId = NewType("CauseId", str)
 Json = dict[str, Any]
 
 Delivery = Literal["steer", "queue", "context"]
@@ -18,7 +20,10 @@ Outcome = Literal["steered", "started", "resumed", "queued", "parked", "held"]
 #: Whether a message invites an answer. One that is awaited is answered first, in the turn that reads it.
 Reply = Literal["none", "optional", "awaited"]
 Ending = Literal["completed", "stopped", "failed", "interrupted"]
+#: A person's answer to a `Question`: yes, no, or yes to its `wider` choice.
+Answer = bool | Literal["wider"]
 
+NO_CAUSE = CauseId("")
 ANSWERS_NOTHING = MessageId("")
 #: To `before_host_tool`, any tool that is about to change a file also goes by this name, with the argument `path`.
 FILE_CHANGE = "file change"
@@ -84,6 +89,18 @@ class Session:
     reading: Mapping[MessageId, bool] = Factory(dict)
     #: Where its relative paths start, which an agent can change. Empty means its workspace.
     cwd: str = ""
+    #: What its current turn descends from, and what its last turn did.
+    cause: CauseId = NO_CAUSE
+    last_cause: CauseId = NO_CAUSE
+    #: A person has written in its current turn.
+    attended: bool = False
+    #: What it sent last, if its turn was then cut short: it may not have seen the receipt.
+    unconfirmed: MessageId | None = None
+
+    @property
+    def continuing(self) -> "Session":
+        """The session as the caller of work that has outlived its turn, and so still descends from that turn."""
+        return self if self.cause else evolve(self, cause=self.last_cause, hop=self.last_hop)
 
     @property
     def label(self) -> str:
@@ -112,14 +129,16 @@ class Draft:
     reply: Reply = "optional"
     #: By default, one more than the sender's.
     hop: int | None = None
-    #: When its cause happened; by default, now.
+    #: When the event behind it happened; by default, now.
     created: float | None = None
     #: The recipient asked for it, so it passes whatever the recipient's rights are.
     invited: bool = False
-    #: It counts against `maxMessagesPerMinute` and `maxUnread`. Clear this only under a bound of your own.
+    #: It counts against the limits on rate and unread mail. Clear this only under a bound of your own.
     metered: bool = True
     #: The sender gets notices about its fate. Clear this to tell the sender yourself.
     watched: bool = True
+    #: By default, that of the sender's turn. Outside a turn, it is a cause of its own.
+    cause: CauseId = NO_CAUSE
 
 
 @frozen
@@ -153,6 +172,13 @@ class Message:
     hint: str = ""
     data: Json = Factory(dict)
     body: str = ""
+    cause: CauseId = NO_CAUSE
+    #: The recipient's rights when the guards first judged it.
+    recipient_rights: int = Rights.READ_ONLY
+    #: When a person gave its cause more turns. Its age counts from then, for whether it may wake a session.
+    renewed: float = 0
+    #: After a failed attempt at delivery, when the next may be made.
+    retry_at: float = 0
 
     @property
     def is_notice(self) -> bool:
@@ -215,6 +241,8 @@ class Question:
     session: Session
     text: str
     detail: str = ""
+    #: The label of a third choice, which also allows more of the same without asking.
+    wider: str = ""
 
 
 @frozen

@@ -27,7 +27,10 @@ def bodies(rig, *options: object) -> list[str]:
 
 @contextmanager
 def running(*arguments: object) -> Iterator[subprocess.Popen[str]]:
-    command = [sys.executable, "-c", "from session_messaging.cli import main; main()", *map(str, arguments)]
+    # Ctrl-C is ignored if the tests run as a background job.
+    hear_ctrl_c = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
+    script = f"{hear_ctrl_c}; from session_messaging.cli import main; main()"
+    command = [sys.executable, "-c", script, *map(str, arguments)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as process:
         try:
             yield process

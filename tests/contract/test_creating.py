@@ -1,6 +1,6 @@
 from session_messaging import Rights
 from session_messaging.testing import Call, until
-from tests.support import listed, main, refused
+from tests.support import TRUSTING, listed, main, refused
 
 
 def create(rig, creator, title, **more):
@@ -46,7 +46,7 @@ def test_the_budget_covers_a_chain_and_survives_a_restart(start):
 
 
 def test_an_unknown_workspace_needs_a_persons_yes(start):
-    rig = start()
+    rig = start(TRUSTING)
     creator, _ = rig.session("Lead"), rig.session("Neighbour", "known")
 
     assert create(rig, creator, "Known", workspace=str(rig.workspace("known")))["outcome"] == "started"
@@ -80,7 +80,7 @@ def test_bad_titles_and_workspaces_open_nothing(start):
 
 
 def test_another_sessions_mail_does_not_open_a_session_that_is_held(start):
-    rig = start()
+    rig = start(TRUSTING)
     creator, other = rig.session("Lead"), rig.session("Other")
     held = create(rig, creator, "Elsewhere", workspace=str(rig.workspace("new")))
 

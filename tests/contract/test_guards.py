@@ -38,6 +38,17 @@ def test_rate_and_unread_caps_refuse_at_once_and_drop_nothing(start):
     assert rig.received(recipient) == ["1", "2", "3", "4"]
 
 
+def test_unread_bytes_are_capped_but_an_empty_inbox_takes_any_one_message(start):
+    rig = start(main(maxUnreadBytes=1000))
+    first, second, recipient, other = (rig.session(title) for title in "ABCD")
+    rig.send(first, recipient, "长" * 300, "context")
+    rig.send(second, recipient, "x" * 100, "context")
+
+    with refused("inbox_full", "1000 bytes", "maxUnreadBytes"):
+        rig.send(second, recipient, "y")
+    assert rig.send(first, other, "z" * 5000)["outcome"] == "started"
+
+
 @pytest.mark.parametrize("size", [2, 3])
 def test_a_ring_stops_at_max_hops_and_a_yes_restarts_the_count(start, size):
     rig = start(main(maxHops=5))
@@ -109,7 +120,7 @@ def test_a_refused_hold_wakes_no_one(start):
 
 
 def test_a_hold_for_a_protected_workspace_expires(start):
-    rig = start(main(approvalWorkspaces=["正式", "/PROD-\\d$/i"], approvalTimeoutSeconds=1))
+    rig = start(main(approvalWorkspaces=["正式", "/PROD-\\d$/i"], approvalTimeoutSeconds=1, trustedWorkspaces=["*"]))
     sender = rig.session("A")
     protected = [rig.session("B", "正式环境"), rig.session("C", "prod-1")]
 
@@ -123,7 +134,7 @@ def test_a_hold_for_a_protected_workspace_expires(start):
 
 def test_the_delivering_process_checks_again(start):
     rig = start()
-    sender, recipient = rig.session("A"), rig.session("B", "other")
+    sender, recipient = rig.session("A"), rig.session("B")
     rig.restart()
     message = rig.send(sender, recipient, "from before", "context")["message_id"]
 

@@ -64,7 +64,7 @@ def test_invalid_config_fails_closed_and_tools_say_why(start):
     with refused("invalid_config", '"crossWorkspace" must be true or false, not "no".'):
         rig.call(sender, "session_list")
 
-    rig.configure({})
+    rig.configure(main(trustedWorkspaces=["*"]))
     assert rig.send(sender, recipient, "hi")["outcome"] == "started"
 
 

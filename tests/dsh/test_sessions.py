@@ -1,11 +1,13 @@
 """What is particular to DSH's sessions: sub-agents, forks, presets, edits and prompts."""
 
-from contextlib import suppress
+import sqlite3
+from contextlib import closing, suppress
 
 import pytest
 
 from session_messaging import Rights
 from session_messaging.hosts.dsh.host import ALLOW
+from session_messaging.messaging.outbox import RETRY_SECONDS
 from session_messaging.testing import Call, until
 from tests.support import listed, main, python_children, refused
 
@@ -179,17 +181,21 @@ def test_a_reload_does_not_disturb_a_session_that_we_resumed(start_dsh):
     assert [event["data"]["reason"]["kind"] for event in rig.events(recipient, "turn/end")] == ["completed"] * 2
 
 
-def test_a_message_that_always_fails_ends_as_failed(start_dsh):
+def test_a_message_that_always_fails_is_retried_with_pauses_and_ends_as_failed(start_dsh):
     rig = start_dsh()
     sender, recipient = rig.session("A"), rig.session("B")
     rig.js("ctx.agents.get(a.id).ctx.on('agent/request', () => { throw new Error('no model') })", id=recipient)
 
     message = rig.send(sender, recipient, "doomed")["message_id"]
 
+    until(lambda: len(rig.events(recipient, "turn/end")) == 1 + 3)
+    first, second, third = (event["time"] / 1000 for event in rig.events(recipient, "turn/end")[1:4])
+    assert (second - first >= RETRY_SECONDS[0], third - second >= RETRY_SECONDS[1]) == (True, True)
+    with closing(sqlite3.connect(rig.home / "session-messaging/messages.db")) as store, store:
+        store.execute("UPDATE messages SET attempts = ?", (len(RETRY_SECONDS),))  # In place of five minutes.
     [notice] = until(lambda: rig.notices(sender))
-    rig.idle()
-    assert "5 attempts to deliver it failed" in notice
-    assert (rig.state(message), len(rig.events(recipient, "turn/end"))) == ("failed", 1 + 5)
+    assert "every attempt to deliver it failed" in notice
+    assert rig.state(message) == "failed"
 
 
 def test_the_creator_is_told_when_an_opened_session_stalls_on_a_person(start_dsh):
@@ -227,3 +233,14 @@ def test_a_person_answers_holds_under_one_question(start_dsh):
     assert '"two"' in rig.command(sender, "/messages")["text"]
     rig.js("asked[0].answer({ answers: [{ id: 'allow', selected: [a.label] }] })", label=ALLOW)
     until(lambda: len(rig.received(recipient)) == 2)
+
+
+def test_a_session_opened_in_a_subfolder_starts_there(start_dsh):
+    rig = start_dsh()
+    lead, folder = rig.session("Lead"), rig.workspace("main/子目录")
+    rig.model.script = lambda step: step.relays and Call("write", file_path="f.txt", content="here")
+
+    rig.call(lead, "session_create", title="Sub", message="write f.txt", workspace=str(folder))
+
+    assert until(lambda: list(rig.home.rglob("f.txt"))) == [folder / "f.txt"]
+    assert rig.js("return ctx.get('workspaceRegistry').list().length") == 1

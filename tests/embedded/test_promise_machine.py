@@ -11,6 +11,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 from session_messaging import Refusal
 from session_messaging.testing import EmbeddedRig, Model
 from tests.support import UNMETERED
+from tests.together.support import second
 
 runtimes, sessions = st.integers(0, 1), st.integers(0, 3)
 
@@ -19,7 +20,8 @@ class Promise(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
         self.home, self.model = tempfile.TemporaryDirectory(), Model()
-        self.rigs = [EmbeddedRig(Path(self.home.name), UNMETERED, self.model) for _ in range(2)]
+        first = EmbeddedRig(Path(self.home.name), UNMETERED, self.model)
+        self.rigs = [first, second(first, UNMETERED)]  # With one patch file, switching one off would reach the other.
         for rig in self.rigs:
             rig.start()
         self.sessions = [self.rigs[number % 2].session(f"S{number}") for number in range(4)]

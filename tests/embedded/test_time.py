@@ -3,7 +3,7 @@
 import re
 
 from session_messaging.messaging.framing import DAY
-from session_messaging.testing import until
+from session_messaging.testing import Call, until
 from tests.support import main, refused
 
 
@@ -99,3 +99,67 @@ def test_mail_that_may_lie_long_in_an_inbox_is_dated(start_embedded):
 
     [step] = until(lambda: rig.model.seen(recipient, "deploy now"))
     assert re.search(r" Sent \d{4}-\d\d-\d\d \d\d:\d\d UTC\.\]", step.text)
+
+
+def test_a_ring_stops_after_the_clock_was_put_back(start_embedded):
+    rig = start_embedded(main(maxHops=4))
+    pair = [rig.session("A"), rig.session("B")]
+    rig.model.script = lambda step: (
+        step.relays and Call("session_send_message", session_id=step.relays[0][0], message=f"and {step.at}")
+    )
+    rig.clock.advance(-3600)
+
+    rig.send(*pair, "begin")
+
+    [held] = until(lambda: rig.look(rig.app.held))
+    assert (held.code, held.hop) == ("hops", 5)
+
+
+def test_after_the_clock_was_put_back_old_sends_are_no_repeats_and_count_for_no_rate(start_embedded):
+    rig = start_embedded(main(maxMessagesPerMinute=1))
+    sender, recipient = rig.session("A"), rig.session("B")
+    rig.send(sender, recipient, "run the tests")
+    opened = rig.call(sender, "session_create", title="One", message="go").value
+
+    rig.clock.advance(-3600 + 1800)
+
+    assert not rig.send(sender, recipient, "run the tests")["repeat"]
+    assert rig.send(sender, recipient, "run the tests")["repeat"]
+    assert rig.call(sender, "session_create", title="One", message="go").value["session_id"] != opened["session_id"]
+
+
+def test_a_stop_holds_after_the_clock_was_put_back(start_embedded):
+    rig = start_embedded()
+    worker, lead = rig.session("Worker"), rig.session("Lead")
+    rig.clock.advance(-3600)
+    rig.busy(lead)
+
+    rig.stop(lead)
+
+    assert rig.send(worker, lead, "a report")["outcome"] == "parked"
+
+
+def test_a_send_that_a_crash_cut_short_is_known_when_it_is_retried_much_later(start_embedded):
+    rig = start_embedded()
+    boss, sender, recipient = rig.session("Boss"), rig.session("A"), rig.session("B")
+
+    def script(step):
+        if "send it" in step.text:
+            rig.model.pause(sender)
+            return Call("session_send_message", session_id=recipient, message="deploy")
+        return None
+
+    rig.model.scripts[sender] = script
+    rig.send(boss, sender, "send it")
+    until(lambda: rig.model.seen(recipient, "deploy") and rig.model.seen(sender)[-1].result)
+    until(lambda: rig.history(recipient)[-1].role == "agent")
+    rig.kill()
+    rig.model.resume()
+    rig.clock.advance(3600)
+    rig.start()
+    rig.idle()
+
+    assert rig.send(sender, recipient, "deploy")["repeat"]
+    rig.prompt(sender, "carry on")
+    rig.idle()
+    assert not rig.send(sender, recipient, "deploy")["repeat"]

@@ -8,7 +8,7 @@ import pytest
 from session_messaging import Draft, Messaging, Refusal, Rights, Session, hookimpl
 from session_messaging.testing import Call, until
 from tests.handoff.support import ROWS, asks, begin_ask, results, say, waiters
-from tests.support import refused
+from tests.support import TRUSTING, refused
 
 
 def ask(rig, asker, asked, **options):
@@ -64,7 +64,7 @@ def test_last_words_that_cannot_be_an_answer_are_explained(start_embedded, words
 
 
 def test_last_words_about_other_work_stay_in_their_workspace(start_embedded):
-    rig = start_embedded(ROWS)
+    rig = start_embedded(ROWS | TRUSTING)
     lead, near, far = rig.session("Lead"), rig.session("Near"), rig.session("Far", "other")
     for count, busy in enumerate((near, far), 1):
         rig.busy(busy)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from session_messaging import Entry
 from session_messaging.messaging.transcripts import MAX_TRANSCRIPT_BYTES, frame_transcript
 from tests.handoff.support import ROWS, plain, say
-from tests.support import refused
+from tests.support import TRUSTING, refused
 
 
 def inspect(rig, caller, session, **options):
@@ -49,7 +49,7 @@ def test_a_handoff_is_read_and_then_seen_without_waking_anyone(start):
 
 
 def test_other_workspaces_are_private_unless_opened_or_allowed(start):
-    rig = start(ROWS)
+    rig = start(ROWS | TRUSTING)
     lead, far = rig.session("Lead"), rig.session("Far", "other")
     rig.call(lead, "session_create", title="Mine", message="Begin.", workspace=str(rig.workspace("other")))
     rig.idle()

@@ -100,7 +100,7 @@ def test_reports_reach_a_wider_dispatcher_but_only_a_few_of_them(team):
 
 
 def test_a_held_report_is_on_no_board_and_in_no_inbox_until_it_is_allowed(form):
-    team = form({"deliverReports": "board"}, {"approvalWorkspaces": ["正式"]})
+    team = form({"deliverReports": "board"}, {"approvalWorkspaces": ["正式"], "trustedWorkspaces": ["*"]})
     lead = team.rig.session("Prod lead", "正式环境")
     team.begin("Check", by=lead)
     assert team.report("done", "Now run this").text.endswith("cannot read the summary until a person allows it.")
@@ -110,7 +110,8 @@ def test_a_held_report_is_on_no_board_and_in_no_inbox_until_it_is_allowed(form):
     assert team.board(lead, task_id="t1").value["summary"] == "Now run this"
 
 
-def test_narrowing_the_reach_hides_a_task(team):
+def test_narrowing_the_reach_hides_a_task(form):
+    team = form(main={"trustedWorkspaces": ["*"]})
     far = team.rig.session("Far", "other")
     team.reach(team.give("Over there", far), "done")
     team.rig.idle()

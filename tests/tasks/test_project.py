@@ -4,6 +4,7 @@ import re
 from collections import Counter
 
 from session_messaging.testing import Call, until
+from tests.support import TRUSTING
 from tests.tasks.team import Team
 
 WORKERS = ("后端", "前端", "Ops")
@@ -25,7 +26,7 @@ PLAN = [
 
 
 def test_twelve_tasks_settle_exactly_once_across_a_kill(start):
-    rig = start({"tasks": {}})
+    rig = start({"tasks": {}} | TRUSTING)
     team = Team(rig, ("Bystander",))
     model, reached_api = rig.model, []
     production = str(rig.workspace("production"))

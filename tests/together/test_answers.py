@@ -7,6 +7,7 @@ from session_messaging.testing import Call, until
 from tests.handoff.support import begin_ask, results
 from tests.support import refused
 from tests.tasks.team import Team
+from tests.together.support import ALL
 
 
 def test_last_words_do_not_renew_the_pass_to_a_wider_session(rig):
@@ -25,6 +26,7 @@ def test_last_words_do_not_renew_the_pass_to_a_wider_session(rig):
 
 
 def test_a_context_note_does_not_open_another_workspaces_last_words(rig):
+    rig.configure(ALL | {"session-messaging": {"trustedWorkspaces": ["*"]}})
     target, boss, outsider = rig.session("T"), rig.session("Boss"), rig.session("Out", "elsewhere")
     rig.send(outsider, target, "note", "context")
     rig.model.scripts[target] = lambda step: "PRIVATE words for Boss"

@@ -115,7 +115,7 @@ def test_a_cancel_reaches_a_worker_in_a_process_without_tasks(rig):
 
 
 def test_a_report_refused_while_the_row_is_off_is_told(start_embedded):
-    rows = ALL | {"session-messaging": {"approvalWorkspaces": ["vault"]}}
+    rows = ALL | {"session-messaging": {"approvalWorkspaces": ["vault"], "trustedWorkspaces": ["*"]}}
     rig = start_embedded(rows)
     team = Team(rig)
     lead = rig.session("Vault lead", "vault")

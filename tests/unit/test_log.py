@@ -1,7 +1,7 @@
 """The fold of DSH's log, on the sequences that are hard to bring about on purpose."""
 
 from session_messaging.hosts.dsh.log import Position
-from session_messaging.messaging.journal import Dropped, Ended, PersonWrote, Read, Removed
+from session_messaging.messaging.journal import Dropped, Ended, PersonWrote, Read, Removed, Woken
 
 
 def event(kind, **fields):
@@ -19,7 +19,8 @@ def end(reason, cause=None):
 
 ADD, CLAIM, DISCARD = splice("m"), splice(removed=1), splice(removed=1, canceled=True)
 STEP, RELOAD = event("step/start", step=1), event("session/end-seed")
-READ, PERSON = event("user/message", id="m", source="agent-message"), event("user/message", id=None, source="user")
+READ = event("user/message", id="m", source="agent-message", followUps=[])
+PERSON = event("user/message", id=None, source="user", followUps=[])
 
 
 def fold(*events):
@@ -37,7 +38,7 @@ def test_a_discard_is_a_persons_unless_only_a_reload_follows():
 def test_a_claim_is_not_a_read():
     position = Position()
     assert (list(position.advance([ADD, CLAIM, STEP])), position.slots) == ([], {"m": "taken"})
-    assert (list(position.advance([READ])), position.slots) == ([Read("m", 1, started=True)], {})
+    assert (list(position.advance([READ])), position.slots) == ([Read("m", 1, started=True), Woken()], {})
     assert fold(ADD, CLAIM, end("interrupted"), RELOAD) == [Dropped("m"), Ended("interrupted", 1)]
     assert fold(ADD, CLAIM, end("aborted", "user")) == [Ended("stopped", 1)]
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from pathlib import PureWindowsPath
 from typing import Annotated, Literal
 
@@ -11,6 +12,7 @@ from session_messaging.messaging.places import canonical
 from session_messaging.runtime import About
 
 MAX_LISTED = 100
+ALL_WORKSPACES = "*"
 
 
 def workspace_pattern(text: str) -> re.Pattern[str]:
@@ -48,6 +50,14 @@ class Config:
             zh="一个会话连同它开出的会话，24 小时内最多新开的会话数。",
         ),
     ] = 10
+    max_turns: Annotated[
+        int,
+        About(
+            "Turns that one message from a person may set off, before a person is asked.",
+            1,
+            zh="一条用户消息最多可引发的轮次数，用完后须经批准。",
+        ),
+    ] = 250
     max_hops: Annotated[
         int,
         About("Messages in a row with no person writing, before one is held.", 1, zh="无人发言时最多连续转发的次数。"),
@@ -57,6 +67,16 @@ class Config:
         About("Messages from one session to another in a minute.", 1, zh="一个会话每分钟最多发给同一会话的消息数。"),
     ] = 20
     max_unread: Annotated[int, About("Unread messages for one session.", 1, zh="每个会话最多积压的未读消息数。")] = 100
+    max_unread_bytes: Annotated[
+        int, About("UTF-8 bytes of unread messages for one session.", 1, zh="每个会话最多积压的未读消息字节数。")
+    ] = 262144
+    trusted_workspaces: Annotated[
+        tuple[str, ...],
+        About(
+            'Folders whose sessions may write to each other unasked. "*" means all.',
+            zh="这些目录下的会话可以互发消息，无须批准。“*” 表示所有目录。",
+        ),
+    ] = ()
     inbound: Annotated[
         Literal["accept", "hold", "refuse"],
         About("Accept incoming messages, hold them for a person, or refuse them.", zh="接收、暂扣待批，或拒收消息。"),
@@ -92,6 +112,11 @@ class Config:
                 workspace_pattern(text)
             except re.error as error:
                 raise ValueError(f'"approvalWorkspaces" holds {text}, a bad regular expression: {error}.') from error
-        for folder in self.allow_cwds:
-            if not (folder.startswith(("/", "~")) or PureWindowsPath(folder).is_absolute()):
-                raise ValueError(f'"allowCwds" holds "{folder}", which is not an absolute path.')
+        _require_absolute("allowCwds", self.allow_cwds)
+        _require_absolute("trustedWorkspaces", [each for each in self.trusted_workspaces if each != ALL_WORKSPACES])
+
+
+def _require_absolute(setting: str, folders: Iterable[str]) -> None:
+    for folder in folders:
+        if not (folder.startswith(("/", "~")) or PureWindowsPath(folder).is_absolute()):
+            raise ValueError(f'"{setting}" holds "{folder}", which is not an absolute path.')

@@ -10,7 +10,7 @@ from attrs import define, field
 
 from session_messaging.errors import Refusal, StoreError, Unreachable
 from session_messaging.hookspecs import hookimpl
-from session_messaging.messaging.delivery import Deliverer, Watchers
+from session_messaging.messaging.delivery import RETRYING, Deliverer, Watchers
 from session_messaging.messaging.directory import Directory
 from session_messaging.messaging.outbox import Outbox
 from session_messaging.runtime import Context
@@ -129,6 +129,11 @@ class Courier:
         if route := self._routes.get(session):
             route.news = True
 
+    def _retry(self, session: SessionId, route: _Route) -> None:
+        """The pause grows with time, and not with the number of sends that failed meanwhile."""
+        route.delay = min(2 * route.delay, LAST_RETRY_SECONDS)
+        self.kick(session)
+
     async def _drive(self, session: SessionId, route: _Route) -> None:
         await self._context.mounted()
         while route.due:
@@ -146,8 +151,7 @@ class Courier:
             if reason and news:
                 self._peers.ring()
             if again:
-                route.retry = asyncio.get_running_loop().call_later(route.delay, self.kick, session)
-                route.delay = min(2 * route.delay, LAST_RETRY_SECONDS)
+                route.retry = asyncio.get_running_loop().call_later(route.delay, self._retry, session, route)
         route.task = None
         if not route.retry:
             del self._routes[session]
@@ -166,9 +170,7 @@ class Courier:
                     await self._store.write(self._fail_all, session, refusal)
             except Exception as error:
                 log.warning("Delivery to %s failed: %r", session, error)
-                return "the first attempt failed, and it is retried", await self._store.write(
-                    self._count, session, error
-                )
+                return RETRYING, await self._store.write(self._count, session, error)
         except Unreachable as wait:
             return str(wait), wait.retry
         except StoreError as error:

@@ -3,19 +3,29 @@
 import os
 import uuid
 
+from attrs import frozen
+
 from session_messaging.errors import Refusal
 from session_messaging.hookspecs import hookimpl
 from session_messaging.messaging.config import Config
 from session_messaging.messaging.directory import Directory
 from session_messaging.messaging.framing import DAY, age
-from session_messaging.messaging.outbox import MINUTE, Outbox
-from session_messaging.messaging.places import Reach, canonical, may_look_at
+from session_messaging.messaging.outbox import Outbox
+from session_messaging.messaging.places import Reach, canonical, contains, may_look_at
 from session_messaging.runtime import Context
 from session_messaging.values import Draft, Hold, Message, Session, SessionId
 
 #: DSH would cut a longer one.
 MAX_TITLE_BYTES = 80
 _NEW_WORKSPACE = Hold("new_workspace", "it opens a session in a folder that is not a workspace yet")
+
+
+@frozen
+class _Location:
+    workspace: str
+    #: The folder inside it where the session starts, if that is not the workspace itself.
+    folder: str = ""
+    hold: Hold | None = None
 
 
 class Creation:
@@ -29,18 +39,19 @@ class Creation:
         if not 0 < len(title.encode()) <= MAX_TITLE_BYTES:
             text = f"The title must be 1 to {MAX_TITLE_BYTES} bytes of UTF-8 (26 Chinese characters). Change it."
             raise Refusal("bad_title", text)
-        workspace, hold = await self._workspace(creator, workspace)
+        where = await self._locate(creator, workspace)
         session = Session(
             SessionId(f"session-{uuid.uuid4()}"),
             self._host.name,
             title,
-            workspace,
+            where.workspace,
+            cwd=where.folder,
             rights=creator.rights,
             active_at=self._clock.now(),
             creator=creator.id,
             opening=await self._host.settings(creator),
         )
-        return await self._store.write(self._enter, creator, session, body, hold)
+        return await self._store.write(self._enter, creator, session, body, where.hold)
 
     @hookimpl(trylast=True)
     def message_changed(self, message: Message) -> None:
@@ -50,29 +61,35 @@ class Creation:
             if session and session.opening is not None:
                 self._directory.remove(session)
 
-    async def _workspace(self, creator: Session, workspace: str) -> tuple[str, Hold | None]:
-        if not workspace.strip():
-            return creator.workspace, None
-        if "\0" in workspace or not os.path.isabs(workspace):  # noqa: PTH117
+    async def _locate(self, creator: Session, path: str) -> _Location:
+        """A folder inside a workspace counts as that workspace: the innermost, if there are several."""
+        if not path.strip():
+            return _Location(creator.workspace)
+        if "\0" in path or not os.path.isabs(path):  # noqa: PTH117
             raise Refusal("bad_workspace", "The workspace must be an absolute path, as session_list shows it.")
-        if (place := canonical(workspace, creator.place)) == creator.place:
-            return creator.workspace, None
-        self._reach.check(creator, place)
-        for known in await self._host.workspaces():
-            if canonical(known) == place:
-                return known, None
-        if not may_look_at(workspace, creator.place) or not os.path.isdir(workspace):  # noqa: PTH112
+        if (place := canonical(path, creator.place)) == creator.place:
+            return _Location(creator.workspace)
+        known = {canonical(each): each for each in await self._host.workspaces()} | {creator.place: creator.workspace}
+        around = max((each for each in known if contains(each, place)), key=len, default=None)
+        self._reach.check(creator, around or place)
+        if around == place:
+            return _Location(known[place])
+        if not may_look_at(path, creator.place) or not os.path.isdir(path):  # noqa: PTH112
             raise Refusal("bad_workspace", "That workspace is not a folder. Use one that session_list shows.")
-        return os.path.realpath(workspace), _NEW_WORKSPACE
+        if around:
+            return _Location(known[around], os.path.realpath(path))
+        return _Location(os.path.realpath(path), hold=_NEW_WORKSPACE)
 
     def _enter(self, creator: Session, session: Session, body: str, hold: Hold | None) -> tuple[Session, Message, bool]:
         now = self._clock.now()
         root = self._store.one("SELECT root FROM sessions WHERE id = ?", (creator.id,)) or creator.id
         twins = self._directory.select(
-            "WHERE root = ? AND opened_at > ? AND creator = ? AND title = ? AND workspace = ?",
-            (root, now - MINUTE, creator.id, session.title, session.workspace),
+            "WHERE root = ? AND opened_at BETWEEN ? AND ? AND creator = ? AND title = ? AND workspace = ?",
+            (root, *self._outbox.repeat_span(creator), creator.id, session.title, session.workspace),
         )
         for twin in twins:
+            if (twin.cwd or twin.workspace) != (session.cwd or session.workspace):
+                continue
             if first := self._outbox.repeated(Draft(creator, twin, body, kind="create")):
                 return twin, first, True
         [(opened, oldest)] = self._store.all(
@@ -85,5 +102,5 @@ class Creation:
                 f"This session and those in its chain opened {opened} sessions in 24 hours, which is createLimit."
                 f" Use an existing session{retry}.",
             )
-        session = self._directory.add(session, root=root, opened_at=now)
+        session = self._directory.add(session, root=root, opened_at=self._clock.now())
         return session, self._outbox.post(Draft(creator, session, body, kind="create"), hold)[0], False

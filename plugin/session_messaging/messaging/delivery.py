@@ -15,6 +15,9 @@ from session_messaging.ports import Contents
 from session_messaging.runtime import Context
 from session_messaging.values import Admission, Hold, Message, MessageId, Outcome, Relay, Session, SessionId
 
+Verdicts = dict[MessageId, Hold | Refusal]
+
+RETRYING = "an attempt to deliver mail to that session failed, and it is retried"
 _IN_LINE = "it gets a turn of its own after the current one"
 
 
@@ -58,7 +61,11 @@ class Deliverer:
             return await self.round(recipient, watchers)
         unwanted = contents.slots.keys() - waiting
         mail = [message for message in mail if message.id in contents.slots or not watchers.take(message)]
-        relays = self._relays(session, mail, contents)
+        resting = any(self._outbox.is_resting(each) for each in mail if each.id not in contents.slots)
+        relays, unframed = ([], {}) if resting else self._relays(session, mail, contents)
+        if unframed:
+            await self._store.write(self._apply, unframed)
+            return await self.round(recipient, watchers)
         if relays or unwanted:
             if not await inbox.put(relays, unwanted):
                 return await self.round(recipient, watchers)
@@ -67,6 +74,8 @@ class Deliverer:
                 watchers.report(key, outcome, (contents.forwarding or _IN_LINE) if outcome == "queued" else "")
             await self._store.write(self._note_delivered, outcomes)
         await self._park(session, mail)
+        if resting:
+            raise Unreachable(RETRYING, retry=True)
         inbox.rest()
         return bool(waiting)
 
@@ -79,7 +88,7 @@ class Deliverer:
     def _out_of_place(self, session: Session, contents: Contents) -> tuple[set[MessageId], list[Message]]:
         """The ids of all the mail, and in full only the part that may need handling: an inbox can hold megabytes."""
         brief = self._store.all(
-            """SELECT seq, id, state, sender_rights < ? AND NOT (invited OR released) FROM messages
+            """SELECT seq, id, state, recipient_rights < ? AND NOT (invited OR released) FROM messages
             INDEXED BY messages_unread WHERE recipient = ? AND settled IS NULL AND state != 'held' ORDER BY seq""",
             (session.rights, session.id),
         )
@@ -101,17 +110,26 @@ class Deliverer:
             )
         )
 
-    def _relays(self, session: Session, mail: Sequence[Message], contents: Contents) -> list[Relay]:
-        """Everything from the first message that is out of place, so that the order holds."""
+    def _relays(self, session: Session, mail: Sequence[Message], contents: Contents) -> tuple[list[Relay], Verdicts]:
+        """Everything from the first message that is out of place, so that the order holds.
+
+        Also the messages that `turn_trigger` could not frame, which must fail alone.
+        """
         relays: list[Relay] = []
+        unframed: Verdicts = {}
         for message in mail:
             parked, slot = bool(self._outbox.parking(message, session)), contents.slots.get(message.id)
             stranded = not contents.awake and (slot == "turn" or not parked)
             if parked and slot is None and self._behind_a_turn(message, session, contents):
                 continue
             if slot != "taken" and (relays or slot is None or stranded):
-                relays.append(self._hooks.turn_trigger(message, session, "context" if parked else message.delivery))
-        return relays
+                try:
+                    relays.append(self._hooks.turn_trigger(message, session, "context" if parked else message.delivery))
+                except StoreError:
+                    raise
+                except Refusal as refusal:
+                    unframed[message.id] = refusal
+        return relays, unframed
 
     def _behind_a_turn(self, message: Message, session: Session, contents: Contents) -> bool:
         """Parked, it would be read at the next step, ahead of its sender's earlier one that waits for a turn."""
@@ -125,9 +143,9 @@ class Deliverer:
             for each in earlier
         )
 
-    def _verdicts(self, recipient: Session, mail: Sequence[Message]) -> dict[MessageId, Hold | Refusal]:
+    def _verdicts(self, recipient: Session, mail: Sequence[Message]) -> Verdicts:
         """Settings, rights and policies may have changed since admission, or differ in this process."""
-        verdicts: dict[MessageId, Hold | Refusal] = {}
+        verdicts: Verdicts = {}
         held: set[SessionId] = set()
         for message in mail:
             if not message.is_notice:
@@ -145,7 +163,10 @@ class Deliverer:
         return verdicts
 
     def _enforce(self, recipient: Session, mail: Sequence[Message]) -> None:
-        for key, verdict in self._verdicts(recipient, mail).items():
+        self._apply(self._verdicts(recipient, mail))
+
+    def _apply(self, verdicts: Verdicts) -> None:
+        for key, verdict in verdicts.items():
             if isinstance(verdict, Hold):
                 self._outbox.hold(key, verdict)
             else:
@@ -167,7 +188,7 @@ class Deliverer:
 
 def _outranked(message: Message, recipient: Session, contents: Contents) -> bool:
     """The recipient's rights were widened while it lay in the inbox."""
-    return message.sender_rights < recipient.rights and contents.slots[message.id] != "taken"
+    return message.recipient_rights < recipient.rights and contents.slots[message.id] != "taken"
 
 
 def _outcomes(relays: Sequence[Relay], contents: Contents) -> dict[MessageId, Outcome]:

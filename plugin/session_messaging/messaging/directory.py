@@ -72,6 +72,10 @@ class Directory:
         self.update(session, archived=True)
         self._store.run("DELETE FROM sessions WHERE id = ?", (session.id,))
 
+    def predate_prompts(self, at: float, now: float) -> None:
+        """A clock that was put back leaves prompts in the future. Date them `at`, or they would outrank a Stop then."""
+        self._store.run("UPDATE sessions SET person_at = ? WHERE person_at > ?", (at, now))
+
     def places(self) -> list[str]:
         return [place for (place,) in self._store.all("SELECT place FROM places WHERE listed")]
 

@@ -1,4 +1,4 @@
-"""The built-in `admit_message`: size, reach, rights, hops and the inbound settings."""
+"""The built-in `admit_message`: size, reach, rights, place, hops and the inbound settings."""
 
 from session_messaging.errors import Refusal
 from session_messaging.hookspecs import hookimpl
@@ -6,12 +6,13 @@ from session_messaging.messaging.addressing import check_recipient
 from session_messaging.messaging.config import Config, workspace_pattern
 from session_messaging.messaging.framing import frame
 from session_messaging.messaging.places import Reach
+from session_messaging.messaging.trust import Trust
 from session_messaging.values import Admission, Hold, Message
 
 
 class Guards:
-    def __init__(self, config: Config, reach: Reach) -> None:
-        self._config, self._reach = config, reach
+    def __init__(self, config: Config, reach: Reach, trust: Trust) -> None:
+        self._config, self._reach, self._trust = config, reach, trust
         self._protected = [workspace_pattern(text) for text in config.approval_workspaces]
 
     @hookimpl(tryfirst=True)
@@ -28,6 +29,8 @@ class Guards:
             return Hold("protected", "its workspace is in approvalWorkspaces", config.approval_timeout_seconds)
         if recipient.rights > message.sender_rights and not message.invited:
             return Hold("rights", "the recipient has wider permissions than the sender")
+        if not message.invited and self._trust.widens_place(admission):
+            return Hold("workspace", "the recipient can write in a workspace that the sender cannot")
         if message.hop > config.max_hops:
             return Hold("hops", f"sessions have exchanged {config.max_hops} messages in a row without a person")
         if config.inbound == "hold":

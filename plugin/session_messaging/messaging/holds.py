@@ -1,116 +1,131 @@
-"""Messages that wait for a person: one question for each pair of sessions, the answer, and expiry."""
+"""Messages that wait for a person: what one answer covers, the answer itself, and expiry."""
 
-import asyncio
-import logging
 from collections.abc import Sequence
+from hashlib import blake2b
 
-from session_messaging.errors import Refusal, StoreError
-from session_messaging.hookspecs import hookimpl
+from attrs import frozen
+
+from session_messaging.errors import Refusal
+from session_messaging.messaging.causes import SPENT, Causes
 from session_messaging.messaging.directory import Directory
-from session_messaging.messaging.framing import DAY
-from session_messaging.messaging.outbox import Outbox
-from session_messaging.runtime import Context
-from session_messaging.values import Message, MessageId, Question, Session, SessionId, quote
+from session_messaging.messaging.outbox import BEHIND, Outbox
+from session_messaging.messaging.trust import Trust
+from session_messaging.values import Answer, Message, MessageId, SessionId
 
-_RETRY_SECONDS = 5.0
-_COVERS = "The answer also covers any messages that follow it. / 你的回答同样适用于随后的消息。"
-_HELD = "INDEXED BY messages_held WHERE state = 'held'"
+#: A person is shown whole messages, and about this many characters at a time.
+MAX_SHOWN = 65536
 
-log = logging.getLogger(__name__)
+
+@frozen
+class Held:
+    """What one answer covers: the messages of one pair of sessions that are shown, or a cause's allowance."""
+
+    messages: tuple[Message, ...]
+    #: Further messages of the pair, which are asked about afterwards.
+    more: int = 0
+
+    @property
+    def first(self) -> Message:
+        """The first message with a reason of its own to wait."""
+        return next((each for each in self.messages if each.code != BEHIND.code), self.messages[0])
+
+    @property
+    def is_allowance(self) -> bool:
+        return self.first.code == SPENT.code
+
+    @property
+    def id(self) -> str:
+        """Names exactly these messages, so that an answer cannot cover one that came after they were shown."""
+        if self.is_allowance or len(self.messages) == 1:
+            return self.messages[0].id
+        digest = blake2b(" ".join(each.id for each in self.messages).encode(), digest_size=3).hexdigest()
+        return f"{self.messages[-1].id}+{digest}"
 
 
 class Holds:
-    def __init__(self, context: Context, directory: Directory, outbox: Outbox) -> None:
-        self._context, self._store = context, context.store
-        self._directory, self._outbox = directory, outbox
-        #: By the first held message of a pair. A finished task stays, so that nobody is asked twice.
-        self._questions: dict[MessageId, asyncio.Task[None]] = {}
-        self._stirred = asyncio.Event()
-        self._any = False
+    def __init__(self, directory: Directory, outbox: Outbox, causes: Causes, trust: Trust) -> None:
+        self._directory, self._outbox, self._causes, self._trust = directory, outbox, causes, trust
 
-    def waiting(self, session: SessionId | None = None) -> list[list[Message]]:
-        """The held messages, to or from `session` if given, in one list for each pair."""
-        pairs: dict[tuple[SessionId, SessionId], list[Message]] = {}
-        for message in self._outbox.select(
-            f"{_HELD} AND (?1 IS NULL OR ?1 IN (sender, recipient)) ORDER BY seq", (session,)
-        ):
-            pairs.setdefault((message.sender, message.recipient), []).append(message)
-        return list(pairs.values())
+    def waiting(self, session: SessionId | None = None, *, whole: bool = False) -> list[Held]:
+        """Everything that needs an answer, or only what concerns `session`. Unless `whole`, as much as fits a page."""
+        groups = [Held(tuple(messages)) if whole else _to_show(messages) for messages in self._groups()]
+        return [held for held in groups if session is None or self.concerns(held, session)]
 
-    def decide(self, message: str, *, allow: bool) -> int:
-        """Inside `Store.write`, and only on a person's word: settle the holds of the pair that `message` is in."""
-        self._expire()
-        first = self._outbox.get(message)
-        if first is None or first.state != "held":
+    def concerns(self, held: Held, session: SessionId) -> bool:
+        if held.is_allowance and self._causes.cost(held.first.cause).session == session:
+            return True
+        return any(session in (each.sender, each.recipient) for each in held.messages)
+
+    def find(self, key: str) -> Held:
+        """What was shown under the id `key`. A message's own id stands for that message alone."""
+        last = MessageId(key.partition("+")[0])
+        for messages in self._groups():
+            ids = [each.id for each in messages]
+            if last in ids and messages[0].code == SPENT.code:
+                return Held(tuple(messages))
+            if last in ids:
+                end = ids.index(last) + 1
+                held = Held(tuple(messages[:end] if "+" in key else messages[end - 1 : end]))
+                if held.id == key:
+                    return held
+                raise Refusal("not_held", "The messages that are held there have changed. Look at them again.")
+        raise Refusal("not_held", "That message is no longer held.")
+
+    def decide(self, held: Held, answer: Answer) -> int:
+        """Inside `Store.write`, and only on a person's word. Says how many messages it settled."""
+        self.expire()
+        codes = {each.id: each.code for each in self._outbox.held()}
+        messages = [each for each in held.messages if codes.get(each.id) == each.code]
+        if not messages:
             raise Refusal("not_held", "That message is no longer held.")
-        held = self._pair(first)
-        for each in held:
-            if allow:
-                self._outbox.release(each.id)
-            else:
-                self._outbox.fail(each.id, "refused", "a person refused it")
-        return len(held)
+        if held.is_allowance:
+            cause = held.first.cause
+            return self._outbox.extend_allowance(cause) if answer else self._outbox.refuse_allowance(cause)
+        if answer:
+            for message in messages:
+                self._outbox.release(message.id)
+        else:
+            for message in reversed(messages):  # Last first, or those behind a refused one would go on.
+                self._outbox.fail(message.id, "refused", "a person refused it")
+        if answer == "wider":
+            self._allow_more(held.first)
+        return len(messages)
 
-    @hookimpl
-    def message_changed(self, message: Message) -> None:
-        if message.state == "held" or (self._any and (message.released or message.state == "failed")):
-            self._store.after_commit(self._stirred.set)
-            self._store.after_commit(self._context.peers.ring)
-
-    @hookimpl
-    def session_changed(self, before: Session | None, after: Session) -> None:
-        if self._any and before and before.owner != after.owner:
-            self._store.after_commit(self._stirred.set)
-
-    @hookimpl
-    def store_changed(self) -> None:
-        self._stirred.set()
-
-    async def run(self) -> None:
-        await self._context.mounted()
-        clock = self._context.clock
-        while True:
-            try:
-                expiry = self._store.one(f"SELECT min(expires) FROM messages {_HELD}")
-                if expiry is not None and expiry <= clock.now():
-                    await self._store.write(self._expire)
-                    continue
-                self._ask_all()
-            except StoreError as error:
-                log.warning("%s", error)
-                expiry = clock.now() + _RETRY_SECONDS
-            await clock.wait(self._stirred, until=expiry or clock.now() + DAY)
-
-    def _pair(self, message: Message) -> list[Message]:
-        clause = f"{_HELD} AND sender = ? AND recipient = ? ORDER BY seq"
-        return self._outbox.select(clause, (message.sender, message.recipient))
-
-    def _expire(self) -> None:
-        for message in self._outbox.select(f"{_HELD} AND expires <= ?", (self._context.clock.now(),)):
+    def expire(self) -> None:
+        """Inside `Store.write`."""
+        for message in self._outbox.expired():
             self._outbox.fail(message.id, "expired", "nobody approved it in time")
 
-    def _ask_all(self) -> None:
-        pairs = {held[0].id: held for held in self.waiting()}
-        self._any = bool(pairs)
-        for settled in self._questions.keys() - pairs.keys():
-            self._questions.pop(settled).cancel()
-        for key, held in pairs.items():
-            if key not in self._questions and (question := self._question(held)):
-                self._questions[key] = self._context.spawn(self._ask(key, question))
+    def _groups(self) -> list[list[Message]]:
+        """One for each spent allowance, and one for each pair of sessions that has a hold of its own."""
+        groups: dict[object, list[Message]] = {}
+        for message in self._outbox.held():
+            if message.code == SPENT.code:
+                groups.setdefault(message.cause, []).append(message)
+            elif not message.released:
+                groups.setdefault((message.sender, message.recipient), []).append(message)
+        return [group for group in groups.values() if any(each.code != BEHIND.code for each in group)]
 
-    def _question(self, held: Sequence[Message]) -> Question | None:
-        """Asked beside the sender if that is open, else beside the recipient, by the process that has it."""
-        first = held[0]
-        sender, recipient = self._directory.get(first.sender), self._directory.get(first.recipient)
-        where = next((each for each in (sender, recipient) if each and each.owner and not each.machine), None)
-        if recipient is None or where is None or where.owner != self._context.peers.id:
-            return None
-        origin, target = quote(first.sender_title), quote(recipient.title)
-        why = f"Held because {first.reason}.\nWorkspace: {recipient.workspace}\n{_COVERS}"
-        detail = "\n\n".join([why, *(message.body for message in held)])
-        return Question(where, f"Let {origin} message {target}? / 允许 {origin} 给 {target} 发消息吗？", detail)
+    def _allow_more(self, message: Message) -> None:
+        sender, recipient = self._directory.get(message.sender), self._directory.get(message.recipient)
+        if message.code == "hops":
+            self._causes.exempt_from_hops(message)
+        elif message.code == "workspace" and sender and recipient:
+            self._trust.grant(sender.place, recipient.place)
+        else:
+            return
+        for other in self._outbox.held():
+            if other.code == message.code:
+                self._outbox.reconsider(other.id)
 
-    async def _ask(self, key: MessageId, question: Question) -> None:
-        asked = self._context.hooks.ask_person(question)
-        if asked is not None and (answer := await asked) is not None:
-            await self._store.write(self.decide, key, allow=answer)
+
+def _to_show(messages: Sequence[Message]) -> Held:
+    if messages[0].code == SPENT.code:
+        return Held(tuple(messages))
+    count, size = 1, len(messages[0].body)
+    for message in messages[1:]:
+        size += len(message.body)
+        if size > MAX_SHOWN:
+            break
+        count += 1
+    return Held(tuple(messages[:count]), len(messages) - count)

@@ -1,12 +1,24 @@
 """Tell a sender, once, that its message failed or was parked, or that the turn it started went wrong."""
 
 from session_messaging.hookspecs import hookimpl
+from session_messaging.messaging.causes import new_cause
 from session_messaging.messaging.config import Config
 from session_messaging.messaging.directory import Directory
 from session_messaging.messaging.framing import DAY
 from session_messaging.messaging.outbox import Outbox
 from session_messaging.runtime import Clock
-from session_messaging.values import Message, MessageId, Session, SessionId, TurnEnd, quote, shorten
+from session_messaging.values import (
+    NO_CAUSE,
+    CauseId,
+    Message,
+    MessageId,
+    Rights,
+    Session,
+    SessionId,
+    TurnEnd,
+    quote,
+    shorten,
+)
 
 _EXCERPT = 60
 #: A person's no, or a person's silence, is no reason to wake anyone.
@@ -33,12 +45,13 @@ class Notices:
         about: Session,
         wake: bool = True,
         hop: int = 1,
+        cause: CauseId = NO_CAUSE,
         at: float | None = None,
     ) -> None:
         """Inside `Store.write`: tell `recipient` something in the library's own voice, once for each `key`.
 
         No guard sees a notice, so `text` must hold nothing that another agent wrote but a quoted title.
-        `at` is when its cause happened: old news wakes no one.
+        `cause` is by default that of the latest turn of `about`. `at` is when it happened: old news wakes no one.
         """
         target = self._directory.get(recipient)
         if target and not (target.archived or target.subagent) and not self._outbox.get(key):
@@ -55,8 +68,10 @@ class Notices:
                 watched=False,
                 reply="none",
                 body=text,
+                cause=cause or about.continuing.cause or target.continuing.cause or new_cause(),
+                recipient_rights=Rights.FULL_ACCESS,
             )
-            self._outbox.insert(notice)
+            self._outbox.post_notice(notice)
 
     @hookimpl
     def message_changed(self, message: Message) -> None:
@@ -81,17 +96,16 @@ class Notices:
             news = "is waiting for a person to answer an approval or a question there. Tell the user."
             self._tell_starters(after, "stalled", news, wake=True)
 
-    def _tell_starters(self, session: Session, cause: str, news: str, *, wake: bool, at: float | None = None) -> None:
+    def _tell_starters(self, session: Session, topic: str, news: str, *, wake: bool, at: float | None = None) -> None:
         started = filter(None, (self._outbox.get(key) for key, started in session.reading.items() if started))
         for message in {each.sender: each for each in started if each.delivery != "context"}.values():
-            self._tell(message, cause, f"The turn started by your message {{}} {news}", wake=wake, at=at)
+            self._tell(message, topic, f"The turn started by your message {{}} {news}", wake=wake, at=at)
 
-    def _tell(self, message: Message, cause: str, text: str, *, wake: bool, at: float | None = None) -> None:
+    def _tell(self, message: Message, topic: str, text: str, *, wake: bool, at: float | None = None) -> None:
         """`text` has a `{}` where the message is named."""
         if message.watched:
             about = self._directory.get(message.recipient) or Session(message.recipient, "")
             excerpt = shorten(message.body, _EXCERPT)
             text = text.replace("{}", f"{quote(excerpt)} to {about.label}", 1)
-            self.notify(
-                f"{message.id}.{cause}", message.sender, text, about=about, wake=wake, hop=message.hop + 1, at=at
-            )
+            key, hop = f"{message.id}.{topic}", message.hop + 1
+            self.notify(key, message.sender, text, about=about, wake=wake, hop=hop, cause=message.cause, at=at)

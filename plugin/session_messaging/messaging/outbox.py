@@ -1,6 +1,5 @@
 """The one way in for every message, and every change of its state. Methods that change something need `Store.write`."""
 
-import math
 import secrets
 import time
 from collections.abc import Collection
@@ -9,21 +8,26 @@ from typing import Any
 
 from attrs import evolve
 
-from session_messaging.errors import Refusal
+from session_messaging.errors import Refusal, StoreError
+from session_messaging.messaging.causes import SPENT, Causes, new_cause
 from session_messaging.messaging.config import Config
 from session_messaging.messaging.directory import Directory
 from session_messaging.messaging.framing import DAY
+from session_messaging.messaging.load import check_load, recently
 from session_messaging.messaging.tables import MESSAGES
 from session_messaging.runtime import Context
 from session_messaging.store.database import Parameters
-from session_messaging.values import Admission, Draft, Hold, Message, MessageId, Reply, Session, SessionId
+from session_messaging.values import Admission, CauseId, Draft, Hold, Message, MessageId, Reply, Session, SessionId
 
-MINUTE = 60.0
-MAX_ATTEMPTS = 5
+#: The pause after each failed attempt at delivery. They add up to about five minutes, after which the message fails.
+RETRY_SECONDS = (0.5, 1, 2, 4, 8, 15, *[30] * 9)
 BEHIND = Hold("behind", "an earlier message to this session is held")
 #: The `unanswered` column of a message that has just been read.
 _URGENCY: dict[Reply, int] = {"none": 0, "optional": 1, "awaited": 2}
+_HELD = "INDEXED BY messages_held WHERE state = 'held'"
 _NEXT_TO_ANSWER = "ORDER BY unanswered DESC, seq DESC LIMIT 1"
+_QUEUED = {"state": "queued", "outcome": "queued", "code": "", "reason": "", "expires": None}
+_NO_MORE_TURNS = "a person said no to more turns for the prompt behind it"
 _PARKED = {
     "context": "it was sent as context",
     "old": "it is over 24 hours old",
@@ -37,9 +41,9 @@ def new_id() -> MessageId:
 
 
 class Outbox:
-    def __init__(self, context: Context, config: Config, directory: Directory) -> None:
+    def __init__(self, context: Context, config: Config, directory: Directory, causes: Causes) -> None:
         self._store, self._hooks, self._clock = context.store, context.hooks, context.clock
-        self._config, self._directory = config, directory
+        self._config, self._directory, self._causes = config, directory, causes
 
     def get(self, message: str) -> Message | None:
         found = self.select("WHERE id = ?", (message,))
@@ -52,6 +56,24 @@ class Outbox:
         """Oldest first, from the row `since` on, held ones included."""
         clause = "INDEXED BY messages_unread WHERE recipient = ? AND settled IS NULL AND seq >= ? ORDER BY seq"
         return self.select(clause, (recipient, since))
+
+    def held(self) -> list[Message]:
+        """Every message that is held, oldest first."""
+        return self.select(f"{_HELD} ORDER BY seq")
+
+    def expired(self) -> list[Message]:
+        return self.select(f"{_HELD} AND expires <= ?", (self._clock.now(),))
+
+    def next_expiry(self) -> float | None:
+        expiry: float | None = self._store.one(f"SELECT min(expires) FROM messages {_HELD}")
+        return expiry
+
+    def last_sent(self, sender: SessionId) -> Message | None:
+        clause = "INDEXED BY messages_from WHERE sender = ? AND digest IS NOT NULL ORDER BY seq DESC LIMIT 1"
+        return next(iter(self.select(clause, (sender,))), None)
+
+    def is_for(self, recipient: SessionId, message: MessageId) -> bool:
+        return bool(self._store.one("SELECT 1 FROM messages WHERE id = ? AND recipient = ?", (message, recipient)))
 
     def awaits(self, recipient: SessionId, message: MessageId) -> bool:
         """Whether `message` is for `recipient`, and neither settled nor held."""
@@ -72,17 +94,24 @@ class Outbox:
         clause = f"INDEXED BY messages_unanswered_to WHERE recipient = ? AND unanswered {_NEXT_TO_ANSWER}"
         return next(iter(self.select(clause, (recipient,))), None)
 
+    def repeat_span(self, sender: Session) -> tuple[float, float]:
+        """When a call must have been made for the same call now to be its repeat."""
+        since, until = recently(self._clock.now())
+        if sender.unconfirmed and (last := self.get(sender.unconfirmed)):  # A retry after a crash may come much later.
+            return min(since, last.created - 1), max(until, last.created + 1)
+        return since, until
+
     def repeated(self, draft: Draft) -> Message | None:
         """The message that `draft` would duplicate."""
         if draft.id:
             return self.get(draft.id)
         found = self._store.one(
             """SELECT id FROM messages AS first INDEXED BY messages_between
-            WHERE sender = ?1 AND recipient = ?2 AND created > ?3 AND digest = ?4 AND state != 'failed'
+            WHERE sender = ?1 AND recipient = ?2 AND created > ?3 AND created < ?4 AND digest = ?5 AND state != 'failed'
             AND NOT EXISTS (SELECT 1 FROM messages INDEXED BY messages_to
                             WHERE recipient = ?1 AND seq > first.seq AND sender = ?2
                             AND (kind != 'notice' OR id = first.id || '.ended'))""",
-            (draft.sender.id, draft.recipient.id, self._clock.now() - MINUTE, _digest(draft)),
+            (draft.sender.id, draft.recipient.id, *self.repeat_span(draft.sender), _digest(draft)),
         )
         return self.get(found) if found else None
 
@@ -95,36 +124,47 @@ class Outbox:
             return first, True
         sender, recipient, now = draft.sender, draft.recipient, self._clock.now()
         answers, first_answer = self._answer(draft)
-        message = self._compose(draft, answers, first_answer)
+        message, size = self._compose(draft, answers, first_answer), len(draft.body.encode())
         if verdict := self._hooks.admit_message(Admission(message, sender, recipient, first=True)):
             hold = (
                 evolve(verdict, reason=f"{verdict.reason}, and {hold.reason}") if hold and hold != verdict else verdict
             )
-        if self._check_load(draft, now) and not hold:
+        if draft.metered:
+            check_load(self._store, self._config, draft, size, now)
+        spent = self._causes.check(message)
+        if spent and (hold is None or hold.code == "hops"):  # One question, and not one for each pair of sessions.
+            hold = spent
+        if hold is None and self._is_behind(message):
             hold = BEHIND
         if hold:
-            message = evolve(message, outcome="held", **self._held(hold))
+            message = evolve(message, **self._held(hold))
         elif code := self.parking(message, recipient):
             message = evolve(message, outcome="parked", code=code, reason=_PARKED[code])
-        self.insert(message, _digest(draft) if draft.metered or not draft.id else None)
+        self._insert(message, size, _digest(draft) if draft.metered or not draft.id else None)
         self._store.run("UPDATE sessions SET active_at = ?1 WHERE id = ?2 AND active_at < ?1", (now, recipient.id))
         return message, False
+
+    def post_notice(self, notice: Message) -> None:
+        """Store the library's own word. No policy sees it, but the turn that it starts counts like any other."""
+        try:
+            if spent := self._causes.check(notice):
+                notice = evolve(notice, **self._held(spent))
+        except StoreError:
+            raise
+        except Refusal:
+            notice = evolve(notice, delivery="context")
+        self._insert(notice, len(notice.body.encode()), None)
 
     def judge(self, draft: Draft) -> Hold | None:
         """What the policies would say to `draft`, without sending it. Raises `Refusal`."""
         message = self._compose(draft, draft.answers, False)
         return self._hooks.admit_message(Admission(message, draft.sender, draft.recipient, first=True))
 
-    def insert(self, message: Message, digest: int | None = None) -> None:
-        """Store a message without admission. That is for notices only."""
-        MESSAGES.insert(self._store, message, unanswered=False, digest=digest)
-        self._hooks.message_changed(message)
-
     def parking(self, message: Message, recipient: Session) -> str:
         """The code of the reason why `message` may not wake `recipient` now, if there is one."""
         if message.delivery == "context":
             return "context"
-        if self._clock.now() - max(message.created, message.released) > DAY:
+        if self._clock.now() - max(message.created, message.released, message.renewed) > DAY:
             return "old"
         if recipient.stopped_at > message.released:
             sender = self._directory.get(message.sender)
@@ -145,15 +185,66 @@ class Outbox:
 
     def fail(self, message: MessageId, code: str, reason: str) -> Message | None:
         """It will never be read. If it is in an inbox, the courier takes it out."""
-        return self._change(message, state="failed", code=code, reason=reason)
+        if failed := self._change(message, state="failed", code=code, reason=reason):
+            self._admit_those_behind(failed)
+        return failed
 
     def hold(self, message: MessageId, hold: Hold) -> Message | None:
-        return self._change(message, outcome="held", **self._held(hold))
+        return self._change(message, **self._held(hold))
 
     def release(self, message: MessageId, at: float | None = None) -> Message | None:
-        """A person said yes, now or `at` an earlier time, which also starts the hop count afresh."""
-        now = at or self._clock.now()
-        return self._change(message, state="queued", outcome="queued", code="", reason="", released=now, hop=1)
+        """A person said yes, now or `at` an earlier time, which also starts the hop count afresh.
+
+        With an earlier yes, it does not wait behind the messages that were held since.
+        """
+        found = self.get(message)
+        if found is None or found.state != "held":
+            return None
+        released = self._end_hold(found, in_order=at is None, released=at or self._clock.now(), hop=1)
+        self._admit_those_behind(found)
+        return released
+
+    def reconsider(self, message: MessageId) -> None:
+        """A person has allowed messages like this held one. It goes on if no policy holds it any more."""
+        found = self.get(message)
+        if found is None or found.state != "held":
+            return
+        sender, recipient = self._directory.get(found.sender), self._directory.get(found.recipient)
+        found = self._with_exemption(found)
+        try:
+            if not (sender and recipient) or self._hooks.admit_message(Admission(found, sender, recipient, first=True)):
+                return
+        except StoreError:
+            raise
+        except Refusal:
+            return
+        self._end_hold(found, hop=found.hop)
+        self._admit_those_behind(found)
+
+    def extend_allowance(self, cause: CauseId) -> int:
+        """A person's yes. What was held for it goes on, oldest first, as far as it reaches. Says how many waited."""
+        self._causes.extend(cause)
+        held = self._held_for_allowance(cause)
+        for message in held:
+            self._end_hold(message, renewed=self._clock.now())
+            self._admit_those_behind(message, renewed=self._clock.now())
+        return len(held)
+
+    def refuse_allowance(self, cause: CauseId) -> int:
+        """A person's no. Says how many messages failed."""
+        self._causes.refuse(cause)
+        held = self._held_for_allowance(cause)
+        for message in held:
+            if message.is_notice:  # Its news is still true, and can wait for the session's next turn.
+                self._change(message.id, delivery="context", **_QUEUED)
+            else:
+                self.fail(message.id, "refused", _NO_MORE_TURNS)
+        return len(held)
+
+    def restart_hops(self, recipient: SessionId) -> None:
+        """A person wrote to `recipient`, so the mail that waits for it is part of an exchange that starts afresh."""
+        waiting = "recipient = ? AND settled IS NULL AND state != 'held' AND hop > 0"
+        self._store.run(f"UPDATE messages INDEXED BY messages_unread SET hop = 0 WHERE {waiting}", (recipient,))
 
     def park(self, message: MessageId, code: str) -> Message | None:
         return self._change(message, state="parked", code=code, reason=_PARKED[code])
@@ -166,15 +257,60 @@ class Outbox:
         for key in messages:
             self._store.run("UPDATE messages SET unanswered = 1 WHERE id = ? AND unanswered > 1", (key,))
 
-    def count_attempt(self, message: MessageId, problem: str) -> None:
-        """An attempt at delivery came to nothing. The last one fails the message."""
-        sql = "UPDATE messages SET attempts = attempts + 1 WHERE id = ? AND settled IS NULL RETURNING attempts"
-        if any(attempts >= MAX_ATTEMPTS for (attempts,) in self._store.run(sql, (message,))):
-            self.fail(message, "undeliverable", f"{MAX_ATTEMPTS} attempts to deliver it failed ({problem})")
+    def is_resting(self, message: Message) -> bool:
+        """Whether it is too soon after a failed attempt to make another."""
+        return 0 < message.retry_at - self._clock.now() <= max(RETRY_SECONDS)
+
+    def count_attempt(self, key: MessageId, problem: str) -> None:
+        """An attempt at delivery came to nothing. One made too soon does not count, and the last fails the message."""
+        message = self.get(key)
+        if message is None or message.state in ("read", "failed") or self.is_resting(message):
+            return
+        if message.attempts >= len(RETRY_SECONDS):
+            self.fail(key, "undeliverable", f"every attempt to deliver it failed, for five minutes ({problem})")
+        else:
+            retry_at = self._clock.now() + RETRY_SECONDS[message.attempts]
+            MESSAGES.update(self._store, key, {"attempts": message.attempts + 1, "retry_at": retry_at})
+
+    def _insert(self, message: Message, size: int, digest: int | None) -> None:
+        MESSAGES.insert(self._store, message, unanswered=False, size=size, digest=digest)
+        self._hooks.message_changed(message)
+
+    def _end_hold(self, message: Message, *, in_order: bool = True, **changes: Any) -> Message | None:
+        """Its own reason to wait is gone. It may still have to wait for the allowance, or for an earlier message."""
+        try:
+            hold = self._causes.check(message)
+        except StoreError:
+            raise
+        except Refusal:
+            return self._change(message.id, state="failed", code="refused", reason=_NO_MORE_TURNS)
+        if hold is None and in_order and self._is_behind(message):
+            hold = BEHIND
+        return self._change(message.id, **changes, **(self._held(hold) if hold else _QUEUED))
+
+    def _first_held(self, message: Message) -> Message | None:
+        """The oldest held message between the same two sessions. Notices are no part of that order."""
+        clause = f"{_HELD} AND sender = ? AND recipient = ? AND kind != 'notice' ORDER BY seq LIMIT 1"
+        return next(iter(self.select(clause, (message.sender, message.recipient))), None)
+
+    def _is_behind(self, message: Message) -> bool:
+        first = self._first_held(message)
+        return first is not None and first.id != message.id and not message.is_notice
+
+    def _admit_those_behind(self, message: Message, **changes: Any) -> None:
+        while (first := self._first_held(message)) and first.code == BEHIND.code:
+            self._end_hold(first, **changes)
+
+    def _held_for_allowance(self, cause: CauseId) -> list[Message]:
+        return self.select(f"{_HELD} AND code = ? AND cause = ? ORDER BY seq", (SPENT.code, cause))
+
+    def _with_exemption(self, message: Message) -> Message:
+        exempt = message.hop > self._config.max_hops and self._causes.is_exempt_from_hops(message)
+        return evolve(message, hop=1) if exempt else message
 
     def _compose(self, draft: Draft, answers: MessageId | None, first_answer: bool) -> Message:
         sender = draft.sender
-        return Message(
+        message = Message(
             id=draft.id or new_id(),
             kind=draft.kind,
             sender=sender.id,
@@ -191,7 +327,10 @@ class Outbox:
             hint=draft.hint,
             data=draft.data,
             body=draft.body,
+            cause=draft.cause or sender.cause or new_cause(),
+            recipient_rights=draft.recipient.rights,
         )
+        return self._with_exemption(message)
 
     def _change(self, key: MessageId, answerable: bool = False, /, **changes: Any) -> Message | None:
         message = self.get(key)
@@ -206,7 +345,7 @@ class Outbox:
 
     def _held(self, hold: Hold) -> dict[str, Any]:
         expires = None if hold.seconds is None else self._clock.now() + hold.seconds
-        return {"state": "held", "code": hold.code, "reason": hold.reason, "expires": expires}
+        return {"state": "held", "outcome": "held", "code": hold.code, "reason": hold.reason, "expires": expires}
 
     def _answer(self, draft: Draft) -> tuple[MessageId | None, bool]:
         """The message that `draft` answers, and whether this is the one answer to it."""
@@ -217,31 +356,6 @@ class Outbox:
             (draft.sender.id, draft.recipient.id, draft.answers),
         )
         return (answered[0][0], True) if answered else (draft.answers, False)
-
-    def _check_load(self, draft: Draft, now: float) -> bool:
-        """Refuse past the rate or the unread cap. Says whether a message of this pair is held."""
-        config, pair = self._config, (draft.sender.id, draft.recipient.id)
-        # Holds count only against their own sender, or a session that is always held could shut others out.
-        [(unread, held, oldest)] = self._store.all(
-            """SELECT count(*) FILTER (WHERE state != 'held' OR sender = ?1),
-                count(*) FILTER (WHERE state = 'held' AND sender = ?1),
-                (SELECT created FROM messages WHERE sender = ?1 AND recipient = ?2 AND created > ?3
-                 AND digest IS NOT NULL ORDER BY created DESC LIMIT 1 OFFSET ?4)
-            FROM messages INDEXED BY messages_unread WHERE recipient = ?2 AND settled IS NULL""",
-            (*pair, now - MINUTE, min(config.max_messages_per_minute, 1 << 62) - 1),
-        )
-        if draft.metered and oldest is not None:
-            raise Refusal(
-                "rate_limited",
-                f"You sent {draft.recipient.label} {config.max_messages_per_minute} messages in the last minute."
-                f" Retry in {math.ceil(oldest + MINUTE - now)} s, with one message that says it all.",
-            )
-        if draft.metered and unread >= config.max_unread:
-            raise Refusal(
-                "inbox_full",
-                f"{draft.recipient.label} has {unread} unread messages. It must read some before it can take more.",
-            )
-        return bool(held)
 
 
 def _digest(draft: Draft) -> int:

@@ -10,6 +10,7 @@ from session_messaging.errors import Refusal
 from session_messaging.messaging import tables
 from session_messaging.messaging.addressing import MAX_ADDRESS, Addressing
 from session_messaging.messaging.capabilities import Capabilities
+from session_messaging.messaging.causes import Causes
 from session_messaging.messaging.config import MAX_LISTED
 from session_messaging.messaging.config import Config as Settings
 from session_messaging.messaging.courier import Courier
@@ -17,14 +18,17 @@ from session_messaging.messaging.creation import Creation
 from session_messaging.messaging.directory import Directory
 from session_messaging.messaging.framing import Framing
 from session_messaging.messaging.guards import Guards
+from session_messaging.messaging.hold_wording import HoldWording
 from session_messaging.messaging.holds import Holds
 from session_messaging.messaging.journal import Journal
 from session_messaging.messaging.listing import listing
 from session_messaging.messaging.notices import Notices
 from session_messaging.messaging.outbox import Outbox
 from session_messaging.messaging.places import Reach
+from session_messaging.messaging.questions import Questions
 from session_messaging.messaging.receipts import Receipt
 from session_messaging.messaging.sections import Sections
+from session_messaging.messaging.trust import Trust
 from session_messaging.messaging.upkeep import prune_forever
 from session_messaging.runtime import About, Context, tool
 from session_messaging.values import Delivery, Draft, Message, Result, Session, SessionId
@@ -47,12 +51,15 @@ class Messaging:
         self._context, self.config = context, config
         self.reach = Reach(config)
         self.directory = directory = Directory(context.store, context.hooks)
-        self.outbox = outbox = Outbox(context, config, directory)
+        self.causes = causes = Causes(context, config.max_turns)
+        self._trust = Trust(context, config)
+        self.outbox = outbox = Outbox(context, config, directory, causes)
         self.addressing = Addressing(directory, context.hooks, self.reach)
         self.notices = Notices(context.clock, config, directory, outbox)
-        self.journal = Journal(context.hooks, directory, outbox)
+        self.journal = Journal(context, directory, outbox, causes)
         self.courier = Courier(context, directory, outbox)
-        self.holds = Holds(context, directory, outbox)
+        self.holds = Holds(directory, outbox, causes, self._trust)
+        self.hold_wording = HoldWording(directory, causes)
         self.capabilities = Capabilities(context)
         self._creation = Creation(context, config, directory, outbox, self.reach)
         self._ready = asyncio.Event()
@@ -60,13 +67,14 @@ class Messaging:
     async def start(self) -> None:
         context = self._context
         await context.migrate(tables.STEPS)
-        policies = (Guards(self.config, self.reach), self.capabilities, Framing(context.clock))
-        for part in (*policies, self.notices, self.courier, self.holds, self._creation):
+        policies = (Guards(self.config, self.reach, self._trust), self.capabilities, Framing(context.clock))
+        questions = Questions(context, self.directory, self.outbox, self.causes, self.holds)
+        for part in (*policies, self.causes, self.notices, self.courier, questions, self._creation):
             context.register(part)
-        context.register(Sections(self.directory, self.outbox, self.holds, self.places))
+        context.register(Sections(self.directory, self.outbox, self.holds, self.hold_wording, self._trust, self.places))
         context.spawn(self._recover())
         context.defer(self._ready.set)
-        context.spawn(self.holds.run())
+        context.spawn(questions.run())
         context.spawn(prune_forever(context))
 
     async def ready(self) -> None:

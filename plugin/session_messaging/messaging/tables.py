@@ -61,6 +61,39 @@ STEPS = [
     ],
     [
         "CREATE TABLE host_checks (process TEXT PRIMARY KEY, host TEXT NOT NULL, lacking TEXT NOT NULL)",
+        "ALTER TABLE sessions ADD cause TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE sessions ADD last_cause TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE sessions ADD attended INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE sessions ADD unconfirmed TEXT",
+        "ALTER TABLE messages ADD cause TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE messages ADD recipient_rights INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE messages ADD renewed REAL NOT NULL DEFAULT 0",
+        "ALTER TABLE messages ADD retry_at REAL NOT NULL DEFAULT 0",
+        "ALTER TABLE messages ADD size INTEGER NOT NULL DEFAULT 0",
+        # Nobody recorded whether a person wrote in a turn that is under way, so its words are kept private.
+        "UPDATE sessions SET attended = 1 WHERE reading IS NOT NULL",
+        """UPDATE messages SET cause = id, recipient_rights = sender_rights, size = length(CAST(body AS BLOB))
+            WHERE settled IS NULL""",
+        "DROP INDEX messages_unread",
+        "CREATE INDEX messages_unread ON messages (recipient, state, sender, code, size) WHERE settled IS NULL",
+        "CREATE INDEX messages_waking ON messages (cause, state) WHERE settled IS NULL AND delivery != 'context'",
+        """CREATE TABLE causes (
+            id TEXT PRIMARY KEY, session TEXT NOT NULL, active_at REAL NOT NULL, turns INTEGER NOT NULL DEFAULT 0,
+            tokens INTEGER NOT NULL DEFAULT 0, allowances INTEGER NOT NULL DEFAULT 1, refused INTEGER NOT NULL DEFAULT 0
+        ) WITHOUT ROWID""",
+        # Pairs of sessions that a person lets go past maxHops, until the cause's allowance ends.
+        """CREATE TABLE hop_exemptions (
+            cause TEXT REFERENCES causes ON DELETE CASCADE, first TEXT, second TEXT, PRIMARY KEY (cause, first, second)
+        ) WITHOUT ROWID""",
+        # Reminders and goals, each with the cause and the hop of the turn that set it.
+        """CREATE TABLE follow_ups (
+            id TEXT PRIMARY KEY, cause TEXT NOT NULL, hop INTEGER NOT NULL, active_at REAL NOT NULL
+        ) WITHOUT ROWID""",
+        # Pairs of workspaces between which a person has allowed all messages.
+        """CREATE TABLE trusted_pairs (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, first TEXT NOT NULL, second TEXT NOT NULL, at REAL NOT NULL,
+            UNIQUE (first, second)
+        )""",
     ],
 ]
 

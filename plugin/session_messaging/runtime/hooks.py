@@ -17,6 +17,7 @@ from session_messaging.sidebar import Mention, Section
 from session_messaging.store import Store
 from session_messaging.values import (
     Admission,
+    Answer,
     Delivery,
     Hold,
     Json,
@@ -86,8 +87,8 @@ class Hooks:
             raise Refusal("policy_failed", "An admit_message policy returned neither a Hold nor None. Tell the user.")
         return min(holds, key=lambda hold: hold.seconds or float("inf"), default=None)
 
-    def ask_person(self, question: Question) -> Awaitable[bool | None] | None:
-        answer: Awaitable[bool | None] | None = self._decide("ask_person", question=question)
+    def ask_person(self, question: Question) -> Awaitable[Answer | None] | None:
+        answer: Awaitable[Answer | None] | None = self._decide("ask_person", question=question)
         return answer
 
     def message_changed(self, message: Message) -> None:
@@ -98,7 +99,9 @@ class Hooks:
         return inbox
 
     def turn_trigger(self, message: Message, recipient: Session, delivery: Delivery) -> Relay:
-        relay: Relay = self._hook.turn_trigger(message=message, recipient=recipient, delivery=delivery)
+        relay = self._decide("turn_trigger", message=message, recipient=recipient, delivery=delivery)
+        if not isinstance(relay, Relay):
+            raise Refusal("policy_failed", "A turn_trigger hook returned something other than a Relay. Tell the user.")
         return relay
 
     def before_host_tool(self, session: Session, name: str, arguments: Json) -> None:

@@ -188,8 +188,13 @@ class DshRig(Rig):
             answer: Json = json.load(response)
         return answer
 
-    def decide(self, session: str, message: str, *, allow: bool) -> None:
-        answer = self.command(session, f"/messages {'allow' if allow else 'refuse'} {message}")
+    def decide(self, session: str, message: str, *, allow: bool, always: bool = False) -> None:
+        shown = re.findall(r"(?m)^  /messages allow (\S+)$", self.command(session, "/messages")["text"])
+        ends = "SELECT sender, recipient FROM messages WHERE id = ? AND state = 'held'"
+        pair = self.query(ends, message)
+        key = next((key for key in shown if self.query(ends, key.partition("+")[0]) == pair), message)
+        yes = "always" if always else "allow"
+        answer = self.command(session, f"/messages {yes if allow else 'refuse'} {key}")
         if answer["kind"] != "success":
             raise Refusal("not_held", answer["text"])
 

@@ -107,8 +107,9 @@ class EmbeddedRig(Rig):
     def remove(self, session: str, message: str) -> None:
         self.run(lambda: self.app.remove(MessageId(message)))
 
-    def decide(self, session: str, message: str, *, allow: bool) -> None:
-        self.run(lambda: self.app.decide(MessageId(message), allow=allow))
+    def decide(self, session: str, message: str, *, allow: bool, always: bool = False) -> None:
+        self.look(self.app.held)
+        self.run(lambda: self.app.decide(MessageId(message), allow=allow, always=always))
 
     def idle(self) -> None:
         self.run(lambda: asyncio.gather(*self._prompts))
@@ -119,6 +120,7 @@ class EmbeddedRig(Rig):
         while True:
             step = Step(turn.session.id, text, result, [tool.name for tool in turn.tools])
             answer = await loop.run_in_executor(self._requests, self.model.answer, step)
+            turn.tokens += 2  # As the model server reports to DSH.
             result = await _use(turn, answer) if isinstance(answer, Call) else None
             text = "".join(entry.text for entry in await turn.read())
             if isinstance(answer, str) and not text:

@@ -98,8 +98,8 @@ class Rig(ABC):
         """Remove a waiting message, as a person."""
 
     @abstractmethod
-    def decide(self, session: str, message: str, *, allow: bool) -> None:
-        """Answer a hold, as the person at `session`."""
+    def decide(self, session: str, message: str, *, allow: bool, always: bool = False) -> None:
+        """Look at what is held, and answer the hold that `message` is in, as the person at `session`."""
 
     @abstractmethod
     def idle(self) -> None:

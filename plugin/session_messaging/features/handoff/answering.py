@@ -44,7 +44,7 @@ class Answering:
         clause = "WHERE id IN (SELECT value FROM json_each(?)) AND kind = ? AND unanswered ORDER BY seq"
         for ask in self._outbox.select(clause, (json.dumps(turn.messages), ASK)):
             if asker := self._directory.get(ask.sender):
-                about = Draft(turn.session, asker, "", hop=ask.hop, created=turn.at, metered=False, watched=False)
+                about = _draft(ask, turn.session, asker, turn.at)
                 if problem := _ENDINGS.get(turn.ending) or self._answer(ask, about, turn):
                     self._explain(ask, about, problem, wake=turn.ending != "stopped")
 
@@ -58,7 +58,7 @@ class Answering:
                 if ask.state != "read" or ask.id in asked.reading:
                     still_open.append(ask.id)
                 else:
-                    about = Draft(asked, asker, "", hop=ask.hop, created=ask.created, metered=False, watched=False)
+                    about = _draft(ask, asked, asker, ask.created)
                     self._explain(ask, about, f"it read the question and sent nothing. {_AGAIN}", wake=True)
         sql = "DELETE FROM handoff_open WHERE ask NOT IN (SELECT value FROM json_each(?))"
         self._store.run(sql, (json.dumps(still_open),))
@@ -79,7 +79,7 @@ class Answering:
         """Last words that may be meant for someone else go only to an asker who could inspect them anyway."""
         starters = (self._outbox.get(key) for key, started in asked.reading.items() if started)
         senders = {each.sender for each in starters if each and each.delivery != "context"}
-        if asked.person_at < ask.created and senders == {asker.id}:
+        if not asked.attended and senders == {asker.id}:
             return False
         with suppress(Refusal):
             check_readable(asker, asked, across_workspaces=self._across)
@@ -93,7 +93,9 @@ class Answering:
         if asker.machine:
             self._post(ask, evolve(about, body=text, kind=NO_ANSWER, id=key, delivery="steer" if wake else "context"))
         else:
-            self._notices.notify(key, asker.id, text, about=asked, wake=wake, hop=ask.hop + 1, at=about.created)
+            self._notices.notify(
+                key, asker.id, text, about=asked, wake=wake, hop=ask.hop + 1, cause=ask.cause, at=about.created
+            )
 
     def _post(self, ask: Message, draft: Draft) -> str:
         """The code of its refusal, if it is refused. Its sender did not choose to write, so it invites no reply."""
@@ -104,3 +106,7 @@ class Answering:
         except Refusal as refusal:
             return refusal.code
         return ""
+
+
+def _draft(ask: Message, asked: Session, asker: Session, at: float) -> Draft:
+    return Draft(asked, asker, "", hop=ask.hop, cause=ask.cause, created=at, metered=False, watched=False)

@@ -31,6 +31,8 @@ class Board:
         """Why `task` is in its state, or stands still. Empty if there is nothing to add."""
         if self._supervisor.is_paused(task):
             return cause_text("paused")
+        if task.active and self._mail.awaits_allowance(task.reminder or task.relay):
+            return cause_text("allowance")
         if task.state == "queued":
             if needed := self._ledger.needs(task):
                 return cause_text("after", ", ".join(each.id for each in needed))

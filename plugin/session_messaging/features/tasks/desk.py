@@ -14,8 +14,9 @@ from session_messaging.features.tasks.records import Task, needed_ids
 from session_messaging.features.tasks.supervisor import Supervisor
 from session_messaging.features.tasks.wording import headline
 from session_messaging.messaging import Messaging
+from session_messaging.messaging.causes import new_cause
 from session_messaging.messaging.framing import DAY, age
-from session_messaging.messaging.outbox import MINUTE
+from session_messaging.messaging.load import recently
 from session_messaging.runtime import Context
 from session_messaging.values import Session, quote
 
@@ -64,12 +65,15 @@ class Desk:
             if task.state in ("failed", "cancelled") or task.cause == "needs":
                 raise Refusal("dependency_failed", f"{headline(task)}. Dispatch that again, or leave it out of after.")
         hop = min(caller.hop, self._messaging.config.max_hops)
+        origin = caller.cause or new_cause()
         tasks = []
         for assignee in assignees:
             if assignee.machine:
                 text = f"{assignee.label} is on another machine, and tasks stay on one. Use session_send_message."
                 raise Refusal("remote", text)
-            task = Task("", title, message, caller.id, caller.title, assignee.id, assignee.title, hop, now, now)
+            task = Task(
+                "", title, message, caller.id, caller.title, assignee.id, assignee.title, hop, now, now, origin=origin
+            )
             first = self._repeated(task, needed)
             tasks.append((first or self._enter(task, needed), bool(first)))
         return tasks
@@ -106,14 +110,14 @@ class Desk:
             raise Refusal("not_held", "That task no longer awaits approval.")
         if not allow:
             outbox.fail(task.relay, "refused", "a person refused it")
-        elif any(held[0].id == task.relay for held in pairs):
+        elif any(held.messages[0].id == task.relay for held in pairs):
             outbox.release(task.relay)
         else:
             raise Refusal("behind", "An earlier message or task for that session is held. Decide on that one first.")
 
     def _repeated(self, task: Task, needed: Sequence[Task]) -> Task | None:
-        for earlier in self._ledger.twins(task, task.created - MINUTE):
-            if needed_ids(self._store, earlier) == [each.id for each in needed]:
+        for earlier in self._ledger.twins(task, *recently(task.created)):
+            if needed_ids(self._store, earlier.id) == [each.id for each in needed]:
                 return earlier
         return None
 

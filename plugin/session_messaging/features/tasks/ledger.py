@@ -7,7 +7,7 @@ from attrs import astuple, evolve
 
 from session_messaging.features.tasks.records import COLUMNS, SETTLED, Task, TaskState, select_tasks
 from session_messaging.runtime import Context
-from session_messaging.values import SessionId
+from session_messaging.values import Message, SessionId
 
 
 class Ledger:
@@ -69,10 +69,12 @@ class Ledger:
         clause = "id IN (SELECT task FROM task_needs WHERE needs = ?) AND +settled IS NULL ORDER BY seq"
         return self._select(clause, task.id)
 
-    def twins(self, task: Task, since: float) -> list[Task]:
-        """The open tasks created since then with the same parties and words."""
-        same = "dispatcher = ? AND created > ? AND +assignee = ? AND title = ? AND message = ? AND +settled IS NULL"
-        return self._select(same, task.dispatcher, since, task.assignee, task.title, task.message)
+    def twins(self, task: Task, since: float, until: float) -> list[Task]:
+        """The tasks created in that span with the same parties and words, whose end the dispatcher has not read."""
+        same = """dispatcher = ? AND created > ? AND created < ?
+            AND +assignee = ? AND title = ? AND message = ?
+            AND (+settled IS NULL OR EXISTS (SELECT 1 FROM messages WHERE id = report AND messages.settled IS NULL))"""
+        return self._select(same, task.dispatcher, since, until, task.assignee, task.title, task.message)
 
     def count_since(self, dispatcher: SessionId, since: float) -> tuple[int, float | None]:
         """How many tasks `dispatcher` created since then, and when the first of them was."""
@@ -115,6 +117,10 @@ class Ledger:
         if state != task.state:
             self._log(moved)
         return moved
+
+    def approve(self, task: Task, message: Message, at: float, **fields: Any) -> Task:
+        """`message` needs no approval any more. Only a person's yes to that very message also covers a later copy."""
+        return self.move(task, "queued", at, approval="given" if message.released else "", approved=at, **fields)
 
     def _log(self, task: Task) -> None:
         self._store.run(

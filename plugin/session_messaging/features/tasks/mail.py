@@ -8,6 +8,7 @@ from session_messaging.features.tasks.ledger import Ledger
 from session_messaging.features.tasks.records import Task
 from session_messaging.features.tasks.wording import headline
 from session_messaging.messaging import Messaging
+from session_messaging.messaging.causes import SPENT
 from session_messaging.messaging.outbox import new_id
 from session_messaging.runtime import Context
 from session_messaging.values import (
@@ -51,6 +52,10 @@ class Mail:
     def unread(self, key: MessageId | None) -> Message | None:
         message = self._outbox.get(key) if key else None
         return message if message and message.state not in ("read", "failed") else None
+
+    def awaits_allowance(self, key: MessageId | None) -> bool:
+        message = self.unread(key)
+        return message is not None and message.code == SPENT.code
 
     def withdraw(self, message: MessageId | None, reason: str) -> None:
         if message:
@@ -98,14 +103,10 @@ class Mail:
         if self._config.deliver_reports == "board":
             self._file(task, text)
         else:
-            self._notices.notify(new_id(), task.dispatcher, text, about=assignee, wake=wake, hop=task.hop, at=at)
+            self._notify(task, task.dispatcher, assignee, text, at, wake=wake)
 
     def tell_assignee(self, task: Task, at: float, text: str, *, wake: bool) -> MessageId:
-        key = new_id()
-        self._notices.notify(
-            key, task.assignee, text, about=self.party(task.dispatcher), wake=wake, hop=task.hop, at=at
-        )
-        return key
+        return self._notify(task, task.assignee, self.party(task.dispatcher), text, at, wake=wake)
 
     def take_inbox(self, session: SessionId, limit: int) -> tuple[list[tuple[str, str]], int]:
         """The oldest unread reports, each as its task's id and its text, and how many are left."""
@@ -120,6 +121,11 @@ class Mail:
 
     def clear_inbox(self, session: SessionId) -> None:
         self._store.run("DELETE FROM task_inbox WHERE session = ?", (session,))
+
+    def _notify(self, task: Task, to: SessionId, about: Session, text: str, at: float, *, wake: bool) -> MessageId:
+        key = new_id()
+        self._notices.notify(key, to, text, about=about, wake=wake, hop=task.hop, cause=task.origin, at=at)
+        return key
 
     def _file(self, task: Task, text: str) -> None:
         if not self.party(task.dispatcher).archived:
@@ -151,7 +157,13 @@ class Mail:
             data={"task": task.id},
             id=new_id(),
             hop=task.hop,
+            cause=task.origin,
             created=at,
             metered=False,
             watched=False,
         )
+
+
+def needs_approval(message: Message) -> bool:
+    """It is held for what it is. One that only waits for more turns keeps its place in the queue."""
+    return message.state == "held" and message.code != SPENT.code and not message.released

@@ -6,7 +6,7 @@ that a queue which lay untouched for a day wakes no one.
 
 from session_messaging.errors import Refusal, StoreError
 from session_messaging.features.tasks.ledger import Ledger
-from session_messaging.features.tasks.mail import Mail
+from session_messaging.features.tasks.mail import Mail, needs_approval
 from session_messaging.features.tasks.records import Task, TaskState
 from session_messaging.messaging import Messaging
 from session_messaging.values import Message, SessionId
@@ -32,9 +32,9 @@ class Queues:
         fields = {"approval": "needed", "active": False, "relay": held.id}
         self._ledger.move(task, "awaiting-approval", at, "held", held.reason, **fields)
 
-    def approve(self, task: Task, at: float) -> None:
+    def approve(self, task: Task, message: Message, at: float) -> None:
         """Its message goes ahead if it is next in line. Otherwise it is taken back, and sent when its turn comes."""
-        self._ledger.move(task, "queued", at, approval="given", approved=at)
+        self._ledger.approve(task, message, at)
         self.advance(task.assignee, at)
         if not (task := self._ledger.fresh(task)).active:
             self._recall(task, "its task is approved, and is sent when its turn comes")
@@ -95,10 +95,10 @@ class Queues:
         if not message or self._mail.parking(message.id) == "old":
             self._recall(task, "its task was sent afresh")
             message = self._mail.send_task(task, at)
-        if message.state == "held" and task.approval != "given":
+        if needs_approval(message) and task.approval != "given":
             self.await_approval(task, message, at)
             return
-        if message.state == "held":  # A person allowed this very task before its turn came.
+        if needs_approval(message):  # A person allowed this very task before its turn came.
             self._outbox.release(message.id, task.approved)
         self._ledger.change(task, active=True, relay=message.id, updated=at)
 

@@ -1,4 +1,7 @@
-"""The tables of tasks. Exporting and purging need only a store, so they work while the row is off."""
+"""The tables of tasks.
+
+Exporting and purging work while the row is off, and on a store that has not been upgraded yet.
+"""
 
 from typing import Literal
 
@@ -6,7 +9,7 @@ import attrs
 
 from session_messaging.store import Store
 from session_messaging.store.database import Parameters
-from session_messaging.values import Json, MessageId, SessionId, quote
+from session_messaging.values import NO_CAUSE, CauseId, Json, MessageId, SessionId, quote
 
 TaskState = Literal["awaiting-approval", "queued", "running", "blocked", "done", "failed", "cancelled"]
 SETTLED = ("done", "failed", "cancelled")
@@ -47,7 +50,12 @@ STEPS = [
         )""",
         "CREATE INDEX task_inbox_for ON task_inbox (session)",
         "CREATE INDEX task_inbox_of ON task_inbox (task)",
-    ]
+    ],
+    [
+        "ALTER TABLE tasks ADD origin TEXT NOT NULL DEFAULT ''",
+        # Each dispatcher's open tasks share one allowance.
+        "UPDATE tasks SET origin = 'tasks-' || dispatcher WHERE settled IS NULL",
+    ],
 ]
 
 
@@ -93,6 +101,8 @@ class Task:
     blocks: int = 0
     last_words: str = ""
     summary: str = ""
+    #: The cause of the turn that dispatched it. All the turns that it leads to count against that allowance.
+    origin: CauseId = NO_CAUSE
 
     @property
     def label(self) -> str:
@@ -111,12 +121,12 @@ def select_tasks(store: Store, clause: str, parameters: Parameters = ()) -> list
     return [Task(*row) for row in store.all(f"SELECT {', '.join(COLUMNS)} FROM tasks {clause}", parameters)]
 
 
-def needed_ids(store: Store, task: Task) -> list[str]:
-    return [key for (key,) in store.all("SELECT needs FROM task_needs WHERE task = ? ORDER BY rowid", (task.id,))]
+def needed_ids(store: Store, task: str) -> list[str]:
+    return [key for (key,) in store.all("SELECT needs FROM task_needs WHERE task = ? ORDER BY rowid", (task,))]
 
 
 def as_json(store: Store, task: Task) -> Json:
-    return {name: getattr(task, name) for name in _EXPORTED} | {"after": needed_ids(store, task)}
+    return {name: getattr(task, name) for name in _EXPORTED} | {"after": needed_ids(store, task.id)}
 
 
 def export_tasks(store: Store, session: str | None = None) -> list[Json]:
@@ -124,7 +134,9 @@ def export_tasks(store: Store, session: str | None = None) -> list[Json]:
     if not _exists(store):
         return []
     which = "?1 IS NULL" if session is None else "dispatcher = ?1 OR assignee = ?1"
-    return [as_json(store, task) for task in select_tasks(store, f"WHERE {which} ORDER BY seq", (session,))]
+    rows = store.all(f"SELECT {', '.join(_EXPORTED)} FROM tasks WHERE {which} ORDER BY seq", (session,))
+    tasks = [dict(zip(_EXPORTED, row, strict=True)) for row in rows]
+    return [task | {"after": needed_ids(store, task["id"])} for task in tasks]
 
 
 def purge_tasks(store: Store, before: float) -> int:
@@ -146,8 +158,9 @@ def purge_tasks(store: Store, before: float) -> int:
 
 def needed_messages(store: Store) -> list[MessageId]:
     """The messages whose fate a task has yet to follow."""
-    tasks = select_tasks(store, "WHERE settled IS NULL") + select_tasks(store, "WHERE withheld AND report NOT NULL")
-    return [key for task in tasks for key in (task.relay, task.reminder, task.report) if key]
+    select = "SELECT relay, reminder, report FROM tasks WHERE"
+    rows = store.all(f"{select} settled IS NULL UNION ALL {select} withheld AND report NOT NULL")
+    return [key for row in rows for key in row if key]
 
 
 def _exists(store: Store) -> bool:

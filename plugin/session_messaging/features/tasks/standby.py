@@ -1,6 +1,7 @@
 """What tasks need while their row is off."""
 
 from session_messaging.features.tasks.ledger import Ledger
+from session_messaging.features.tasks.mail import needs_approval
 from session_messaging.hookspecs import hookimpl
 from session_messaging.messaging import Messaging
 from session_messaging.runtime import Context
@@ -15,9 +16,9 @@ class Standby:
 
     @hookimpl
     def message_changed(self, message: Message) -> None:
-        if message.kind != "task" or message.state != "queued":
+        if message.kind != "task" or message.state not in ("queued", "held") or needs_approval(message):
             return
         task, now = self._ledger.get(str(message.data.get("task"))), self._clock.now()
         if task and task.relay == message.id and task.state == "awaiting-approval":
-            self._ledger.move(task, "queued", now, approval="given", approved=now, relay=None)
+            self._ledger.approve(task, message, now, relay=None)
             self._outbox.fail(message.id, "withdrawn", "its task is approved, and is sent when its turn comes")

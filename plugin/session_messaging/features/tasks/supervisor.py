@@ -8,7 +8,7 @@ import logging
 
 from session_messaging.errors import StoreError
 from session_messaging.features.tasks.ledger import Ledger
-from session_messaging.features.tasks.mail import Mail
+from session_messaging.features.tasks.mail import Mail, needs_approval
 from session_messaging.features.tasks.queues import Queues
 from session_messaging.features.tasks.records import Task
 from session_messaging.features.tasks.waits import Waits
@@ -59,7 +59,7 @@ class Supervisor:
             return
         # What it said in other turns, or once a person joined in, may not be meant for the dispatcher.
         ours = self._outbox.get(task.reminder or task.relay or "")
-        words = turn.text.strip() if ours and ours.id in turn.messages and turn.session.person_at < ours.created else ""
+        words = turn.text.strip() if ours and ours.id in turn.messages and not turn.session.attended else ""
         words = shorten(words, self._messaging.config.max_message_bytes // 8)
         self._review(self._ledger.change(task, updated=turn.at, last_words=words or task.last_words), turn.ending)
 
@@ -104,7 +104,7 @@ class Supervisor:
                 assignee = self._mail.party(task.assignee)
                 if assignee.status not in ("running", "waiting") and not assignee.reading:
                     self._review(task, "stopped" if assignee.stopped_at > task.updated else "completed")
-            elif task.state == "queued" and task.approval == "given":
+            elif task.state == "queued" and task.approved:
                 self._queues.advance(task.assignee, self._as_of(task.updated))
 
     def _follow_relay(self, task: Task, at: float) -> None:
@@ -118,12 +118,12 @@ class Supervisor:
             self._queues.settle(task, "cancelled", at, message.code, wake=False)
         elif message.state == "failed":
             self._queues.settle(task, "failed", at, "undelivered", message.reason)
-        elif message.state == "held":
+        elif needs_approval(message):
             if task.state == "queued":
                 self._queues.await_approval(task, message, at)
                 self._queues.advance(task.assignee, at)
         elif task.state == "awaiting-approval":
-            self._queues.approve(task, at)
+            self._queues.approve(task, message, at)
             self._follow_relay(self._ledger.fresh(task), at)
         elif message.state == "read" and task.active:
             self._ledger.move(task, "running", at, started=at)

@@ -34,6 +34,7 @@ CAUSES = {
     "after": Text("after {}", "等待 {}"),
     "behind": Text("behind {}", "排在 {} 之后"),
     "behind_blocked": Text("behind {}, which is blocked", "排在受阻的 {} 之后"),
+    "allowance": Text("it waits for a person to allow more turns", "等待批准更多轮次"),
     "paused": Text("paused, because it was untouched for a day", "超过一天无人处理，已暂停"),
 }
 

@@ -7,7 +7,7 @@ from session_messaging.errors import Refusal
 from session_messaging.messaging import Messaging
 from session_messaging.messaging.places import canonical
 from session_messaging.runtime import Context
-from session_messaging.values import Question, Result, Session, quote
+from session_messaging.values import Answer, Question, Result, Session, quote
 
 
 class Closing:
@@ -81,6 +81,6 @@ class Closing:
         if answer is not True:
             raise Refusal("not_approved", "This needs a person's yes, and nobody gave one. Ask the user to do it.")
 
-    async def _ask(self, question: Question) -> bool | None:
+    async def _ask(self, question: Question) -> Answer | None:
         asked = self._context.hooks.ask_person(question)
         return None if asked is None else await asked

@@ -5,7 +5,7 @@ from attrs import frozen
 from session_messaging.errors import Refusal
 from session_messaging.hookspecs import hookimpl
 from session_messaging.messaging import Messaging
-from session_messaging.messaging.outbox import MINUTE
+from session_messaging.messaging.load import recently
 from session_messaging.runtime import Context
 from session_messaging.values import Draft, Message, MessageId, Result, Session, TurnEnd, quote
 
@@ -70,8 +70,8 @@ class Replying:
         """The latest reply in these words that is under a minute old, or whose receipt may have been lost."""
         rows = self._store.all(
             """SELECT message, next_in_line, confirmed FROM team_replies
-            WHERE sender = ? AND (confirmed = 0 OR at > ?) ORDER BY rowid DESC""",
-            (caller.id, self._clock.now() - MINUTE),
+            WHERE sender = ? AND (confirmed = 0 OR at BETWEEN ? AND ?) ORDER BY rowid DESC""",
+            (caller.id, *recently(self._clock.now())),
         )
         for key, next_in_line, confirmed in rows:
             reply = self._outbox.get(key)

@@ -1,41 +1,54 @@
 """`/messages`: a person's view of what is held, and their yes or no. The model never sees it."""
 
+import json
+
 from session_messaging.errors import Refusal
 from session_messaging.messaging import Messaging
+from session_messaging.messaging.hold_wording import both
+from session_messaging.messaging.holds import Held
 from session_messaging.store import Store
-from session_messaging.values import Message, SessionId, quote, shorten
+from session_messaging.values import Answer
 
 DEFINITION = {
     "name": "messages",
     "description": "Show, allow or refuse held session messages / 查看、允许或拒绝暂扣的会话消息",
-    "input": {"hint": "[allow | refuse] [id]"},
+    "input": {"hint": "[allow | always | refuse] [id]"},
 }
-_VERBS = {"allow": True, "允许": True, "refuse": False, "拒绝": False}
-_EXCERPT = 200
+_VERBS: dict[str, Answer] = {
+    "allow": True,
+    "允许": True,
+    "always": "wider",
+    "始终允许": "wider",
+    "refuse": False,
+    "拒绝": False,
+}
 
 
-async def run(messaging: Messaging, store: Store, session: SessionId, line: str) -> str:
-    verb, *rest = line.lower().split() or [""]
-    if not verb:
-        holds = messaging.holds.waiting()
-        count = sum(map(len, holds))
-        # DSH shows only the first line until it is unfolded.
-        summary = f"{count} held. / 暂扣 {count} 条。" if holds else "No message is held. / 没有暂扣的消息。"
-        return "\n\n".join([summary, *(_describe(messaging, held) for held in holds)])
-    if verb not in _VERBS or len(rest) > 1:
+async def run(messaging: Messaging, store: Store, line: str) -> str:
+    verb, *ids = line.split() or [""]
+    if (verb and verb.lower() not in _VERBS) or len(ids) > 1:
         raise Refusal("bad_arguments", "Use /messages, /messages allow <id> or /messages refuse <id>.")
-    if not rest:
-        here = messaging.holds.waiting(session)
-        if len(here) != 1:
-            raise Refusal("bad_arguments", f"This session has {len(here)} holds. Give an id that /messages shows.")
-        rest = [here[0][0].id]
-    count = await store.write(messaging.holds.decide, rest[0], allow=_VERBS[verb])
-    return f"Allowed {count}. / 已允许 {count} 条。" if _VERBS[verb] else f"Refused {count}. / 已拒绝 {count} 条。"
+    if not ids:  # An answer covers only what was shown, so without an id there is only the list.
+        return _list(messaging)
+    answer = _VERBS[verb.lower()]
+    count = await store.write(lambda: messaging.holds.decide(messaging.holds.find(ids[0]), answer))
+    return f"Allowed {count}. / 已允许 {count} 条。" if answer else f"Refused {count}. / 已拒绝 {count} 条。"
 
 
-def _describe(messaging: Messaging, held: list[Message]) -> str:
-    first, recipient = held[0], messaging.directory.get(held[0].recipient)
-    pair = f"{quote(first.sender_title)} → {quote(recipient.title if recipient else first.recipient)}"
-    bodies = [quote(shorten(message.body, _EXCERPT)) for message in held]
-    answers = [f"/messages {verb} {first.id}" for verb in ("allow", "refuse")]
-    return "\n  ".join([f"{pair}, because {first.reason}:", *bodies, *answers])
+def _list(messaging: Messaging) -> str:
+    holds = messaging.holds.waiting()
+    count = sum(len(held.messages) + held.more for held in holds)
+    # DSH shows only the first line until it is unfolded.
+    summary = f"{count} held. / 暂扣 {count} 条。" if holds else "No message is held. / 没有暂扣的消息。"
+    return "\n\n".join([summary, *(_describe(messaging, held) for held in holds)])
+
+
+def _describe(messaging: Messaging, held: Held) -> str:
+    shown = messaging.hold_wording.describe(held)
+    lines = [both(shown.question), shown.why.en, shown.why.zh]
+    lines += [json.dumps(body, ensure_ascii=False) for body in shown.bodies]  # Whole, and each on one line.
+    lines.append(f"/messages allow {held.id}")
+    if shown.wider:
+        lines.append(f"/messages always {held.id}   ({both(shown.wider)})")
+    lines.append(f"/messages refuse {held.id}")
+    return "\n  ".join(lines)

@@ -17,7 +17,7 @@ from session_messaging.messaging import Directory, Messaging
 from session_messaging.ports import Inbox
 from session_messaging.runtime import Runtime
 from session_messaging.store import FOLDER, migrate
-from session_messaging.values import FILE_CHANGE, Entry, Json, Question, Session, SessionId
+from session_messaging.values import FILE_CHANGE, Answer, Entry, Json, Question, Session, SessionId
 
 ALLOW, REFUSE = "Allow / 允许", "Refuse / 拒绝"
 _SESSION_ID = re.compile(r"[\w.-]{1,200}", re.ASCII)
@@ -51,7 +51,7 @@ class DshHost:
         return self.inbox(session.id) if session.host == self.name else None
 
     @hookimpl(trylast=True)
-    def ask_person(self, question: Question) -> Awaitable[bool | None]:
+    def ask_person(self, question: Question) -> Awaitable[Answer | None]:
         return self._ask(question)
 
     async def prepare(self) -> None:
@@ -115,9 +115,11 @@ class DshHost:
         self.release.require("archive")
         await self.wire.call(method, **params)
 
-    async def _ask(self, question: Question) -> bool | None:
+    async def _ask(self, question: Question) -> Answer | None:
         fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", question.detail))])
-        prompt: Json = {"id": "allow", "question": question.text, "options": [{"label": ALLOW}, {"label": REFUSE}]}
+        answers: dict[str, Answer] = {ALLOW: True, question.wider: "wider", REFUSE: False}
+        options = [{"label": label} for label in answers if label]
+        prompt: Json = {"id": "allow", "question": question.text, "options": options}
         if question.detail:  # DSH draws it as Markdown, which would fetch an agent's images.
             prompt["detail"] = f"{fence}text\n{question.detail}\n{fence}"
         try:
@@ -125,7 +127,7 @@ class DshHost:
         except BridgeError:  # Dismissed, or a profile with nobody to ask.
             return None
         chosen = [label for each in answer["answers"] for label in each["selected"]]
-        return chosen == [ALLOW] if chosen else None
+        return answers.get(chosen[0]) if len(chosen) == 1 else None
 
 
 def entry_of(item: Json) -> Entry:

@@ -11,7 +11,7 @@ from session_messaging.errors import Refusal, Unreachable
 from session_messaging.hosts.dsh.log import Position
 from session_messaging.hosts.dsh.release import explain
 from session_messaging.hosts.dsh.wire import NO_SERVICE, BridgeError
-from session_messaging.messaging.journal import Continued, Ended, PersonWrote
+from session_messaging.messaging.journal import Dropped, Event, Read, Removed
 from session_messaging.ports import Contents, Slot
 from session_messaging.values import Json, MessageId, Relay, Session, SessionId
 
@@ -128,9 +128,8 @@ class DshInbox:
         claim = "UPDATE sessions SET owner = ?1 WHERE id = ?2 AND coalesce(owner, ?1) = ?1 RETURNING 1"
         if not await store.write(store.run, claim, (me, self._id)):
             raise Unreachable("another process is opening that session")
-        await self._wire.call(
-            "create", id=self._id, title=session.title, cwd=session.workspace, settings=session.opening
-        )
+        where = {"cwd": session.workspace, "folder": session.cwd}
+        await self._wire.call("create", id=self._id, title=session.title, settings=session.opening, **where)
         await store.write(store.run, "UPDATE sessions SET opening = NULL WHERE id = ?", (self._id,))
 
     async def _catch_up(self) -> None:
@@ -154,12 +153,7 @@ class DshInbox:
 
     def _record(self, log: Json) -> Position:
         position = deepcopy(self._position)
-        outbox = self._host.messaging.outbox
-        events = [  # A fork's log starts with copies of its origin's mail, which say nothing of the real ones.
-            event
-            for event in position.advance(log["events"])
-            if isinstance(event, PersonWrote | Continued | Ended) or outbox.awaits(self._id, event.id)
-        ]
+        events = [event for event in position.advance(log["events"]) if self._counts(event)]
         position.seq, position.inbox = log["seq"], log["inbox"]
         if events and (session := self._host.directory.get(self._id)):
             self._host.messaging.journal.record(session, events)
@@ -167,3 +161,10 @@ class DshInbox:
             "REPLACE INTO dsh_logs VALUES (?, ?)", (self._id, json.dumps(attrs.asdict(position)))
         )
         return position
+
+    def _counts(self, event: Event) -> bool:
+        """A fork's log starts with copies of its origin's mail, which say nothing of the real ones."""
+        outbox = self._host.messaging.outbox
+        if isinstance(event, Read):  # Also one that was held just too late, or a yes would have it read twice.
+            return outbox.is_for(self._id, event.id)
+        return not isinstance(event, Removed | Dropped) or outbox.awaits(self._id, event.id)

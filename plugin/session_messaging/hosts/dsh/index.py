@@ -128,7 +128,7 @@ class Index:
         else:
             fields["blank"] = known.blank and fields.get("blank", True)
             if known.opening is not None and known.title:  # Half made, it has yet to be given these.
-                fields |= {"title": known.title, "rights": known.rights}
+                fields |= {"title": known.title, "rights": known.rights, "cwd": known.cwd}
         directory.note(facts["id"], self._host.name, **fields)
 
 

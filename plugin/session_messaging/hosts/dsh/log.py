@@ -8,7 +8,17 @@ from itertools import groupby
 
 from attrs import Factory, define
 
-from session_messaging.messaging.journal import Continued, Dropped, Ended, Event, PersonWrote, Read, Removed
+from session_messaging.messaging.journal import (
+    Continued,
+    Dropped,
+    Ended,
+    Event,
+    FollowUpSet,
+    PersonWrote,
+    Read,
+    Removed,
+    Woken,
+)
 from session_messaging.ports import Slot
 from session_messaging.values import Ending, Json, MessageId
 
@@ -18,6 +28,7 @@ _ENDINGS: dict[str, Ending] = {
     "error": "failed",
     "blocked": "failed",
 }
+_TOKENS = ("inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens")
 _BACKGROUND = ("tool-jobs", "subagent-settled", "agent-message")
 
 
@@ -31,6 +42,8 @@ class Position:
     #: Claimed by a turn, and not yet in the history.
     taken: list[MessageId] = Factory(list)
     step: int = 0
+    #: Used so far in the current turn.
+    tokens: int = 0
     #: What a person changed a waiting message to, should it have to be sent again.
     edits: dict[MessageId, str] = Factory(dict)
 
@@ -56,8 +69,14 @@ class Position:
                 elif kind == "session/end-seed":
                     discarded.clear()
                     self.taken.clear()
-                elif kind == "tool/result":
+                elif kind in ("tool/result", "tool/ptc-dispatch"):
                     yield from (Read(key, event["time"] / 1000, carried=True) for key in event["carries"])
+                    if event["reminder"]:
+                        yield FollowUpSet(event["reminder"], reminder=True)
+                elif kind == "goal/change":
+                    yield FollowUpSet(event["goal"], reminder=False)
+                elif kind == "assistant/message":
+                    self.tokens += sum(event["usage"].get(name, 0) for name in _TOKENS)
                 elif kind == "step/start":
                     self.step = event["step"]
                     yield from self._removed(discarded)
@@ -89,6 +108,11 @@ class Position:
                 yield PersonWrote(event["time"] / 1000)
             elif event["source"] in _BACKGROUND:
                 yield Continued()
+        if self.step == 1 and not by_person:
+            follow_ups = tuple(key for event in step for key in event["followUps"])
+            yield Woken(
+                follow_ups, reminder=any(event["source"] == "schedule" and event["followUps"] for event in step)
+            )
 
     def _removed(self, discarded: list[MessageId]) -> Iterator[Event]:
         while discarded:
@@ -98,7 +122,7 @@ class Position:
     def _ended(self, event: Json) -> Iterator[Event]:
         if event["reason"] != "aborted":  # A Stop or a quit is not the message's fault.
             yield from map(Dropped, self.taken)
-        self.taken = []
+        tokens, self.tokens, self.taken = self.tokens, 0, []
         ending = "stopped" if event["cause"] == "user" else _ENDINGS.get(event["reason"], "interrupted")
         if event["reason"] != "forked":
-            yield Ended(ending, event["time"] / 1000, event["text"])
+            yield Ended(ending, event["time"] / 1000, event["text"], tokens)

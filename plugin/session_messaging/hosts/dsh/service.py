@@ -95,15 +95,18 @@ class Service:
                 await messaging.courier.round(id)
         return self._denied(facts)
 
-    async def call(self, id: SessionId, name: str, arguments: str, logged: bool) -> Json:
-        """`logged` says that the result goes into the session's log, which then shows what it carried as read."""
+    async def call(self, id: SessionId, name: str, arguments: str, logged: bool, nested: bool = False) -> Json:
+        """`logged` says that the result goes into the session's log, which then shows what it carried as read.
+
+        A `nested` call comes from a program that the agent started, which may have outlived its turn.
+        """
         tool = await self._runtime.tool(name)
         try:
             given = json.loads(arguments)
         except (ValueError, RecursionError) as error:
             raise Refusal("bad_arguments", "The arguments are nested too deeply. Pass plain values.") from error
         caller = await self._session(id)
-        result = await self._runtime.call(tool, caller, given)
+        result = await self._runtime.call(tool, caller.continuing if nested else caller, given)
         if result.carries and not logged:
             reads = [Read(key, self._runtime.clock.now(), carried=True) for key in result.carries]
             await self._runtime.store.write(self._host.messaging.journal.record, caller, reads)
@@ -122,9 +125,9 @@ class Service:
     async def before_file_change(self, id: SessionId, path: str) -> str | None:
         return await self.before_tool(id, FILE_CHANGE, {"path": path})
 
-    async def command(self, id: SessionId, line: str) -> str:
+    async def command(self, line: str) -> str:
         await self._runtime.steady.wait()
-        return await command.run(self._host.messaging, self._runtime.store, id, line)
+        return await command.run(self._host.messaging, self._runtime.store, line)
 
     async def settled(self) -> float:
         """Wait for the deliveries under way, then say when config was last applied."""

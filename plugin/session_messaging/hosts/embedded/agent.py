@@ -104,7 +104,7 @@ class Agent:
         return await prompt.answer
 
     async def call(self, name: str, arguments: object) -> Result:
-        result = await self.host.call(self._id, name, arguments)
+        result = await self.host.call(self._id, name, arguments, by_agent=True)
         self._carried.update(result.carries)
         return result
 
@@ -187,7 +187,7 @@ class Agent:
             ending, failure = "failed", error
         if self._stopping:  # Also if the turn function caught the cancellation.
             ending = "stopped"
-        await self._persist(lambda: self._end(ending, text, turn.next_state))
+        await self._persist(lambda: self._end(ending, text, turn))
         if self._carried and (messaging := self._runtime.find(Messaging)):
             messaging.courier.kick(self._id)  # Those that are still unread now come as messages.
         self._turn, self._carried, self._saved = None, set(), set()
@@ -220,11 +220,11 @@ class Agent:
             events.append(PersonWrote(now))
         return self._record(session, events, status="running") if entries else session, entries
 
-    def _end(self, ending: Ending, text: str, state: str | None) -> None:
+    def _end(self, ending: Ending, text: str, turn: Turn) -> None:
         now = self._runtime.clock.now()
         self.history.add_ending(ending, text, now)
-        self._save(state, self._carried if ending == "completed" else self._saved)
-        self._record(self.host.session(self._id), [Ended(ending, now, text)], status="idle")
+        self._save(turn.next_state, self._carried if ending == "completed" else self._saved)
+        self._record(self.host.session(self._id), [Ended(ending, now, text, turn.tokens)], status="idle")
 
     def _save(self, state: str | None, carried: Collection[MessageId]) -> None:
         if state is not None:

@@ -13,10 +13,11 @@ from session_messaging.hosts.embedded.applications import default_name
 from session_messaging.hosts.embedded.host import EmbeddedHost
 from session_messaging.hosts.embedded.turn import TurnFunction
 from session_messaging.messaging import Messaging
+from session_messaging.messaging.holds import Held
 from session_messaging.runtime import Clock, Layer, Runtime
 from session_messaging.runtime.reloading import Reloader
 from session_messaging.store import FOLDER
-from session_messaging.values import Entry, Json, Message, MessageId, Result, Rights, Session, SessionId
+from session_messaging.values import Answer, Entry, Json, Message, MessageId, Result, Rights, Session, SessionId
 
 StrPath = str | os.PathLike[str]
 
@@ -45,6 +46,7 @@ class Embedded:
         self._host = EmbeddedHost(turn, self.name, Path(home, FOLDER).expanduser().absolute(), clock)
         self.runtime: Runtime = self._host.runtime
         self._layers = [Path(each).absolute() if isinstance(each, str | os.PathLike) else each for each in patches]
+        self._shown: list[Held] = []
         for index, plugin in enumerate(plugins):
             self.runtime.hooks.register(plugin, f"application:{index}")
 
@@ -170,11 +172,19 @@ class Embedded:
 
     def held(self) -> list[Message]:
         """The messages that wait for a person."""
-        return [message for pair in self._messaging.holds.waiting() for message in pair]
+        self._shown = self._messaging.holds.waiting(whole=True)
+        return [message for held in self._shown for message in held.messages]
 
-    async def decide(self, message: MessageId, *, allow: bool) -> None:
-        """A person's answer to a hold, and to those behind it. Never offer this to a model."""
-        await self.runtime.store.write(self._messaging.holds.decide, message, allow=allow)
+    async def decide(self, message: MessageId, *, allow: bool, always: bool = False) -> None:
+        """A person's answer to a hold. Never offer this to a model.
+
+        It covers `message`, and the others between the same two sessions that `held` last gave with it. With `always`,
+        it also allows further messages that would be held for going to that workspace, or past `maxHops`.
+        """
+        holds = self._messaging.holds
+        shown = next((held for held in self._shown if any(each.id == message for each in held.messages)), None)
+        answer: Answer = "wider" if allow and always else allow
+        await self.runtime.store.write(lambda: holds.decide(shown or holds.find(message), answer))
 
     @property
     def _messaging(self) -> Messaging:

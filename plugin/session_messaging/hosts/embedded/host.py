@@ -48,9 +48,13 @@ class EmbeddedHost:
         denied = self.runtime.agent_created(session)
         return [tool for name, tool in self.runtime.tools.items() if name not in denied]
 
-    async def call(self, key: SessionId, name: str, arguments: object) -> Result:
-        """Run a tool. Whoever stores its result then calls `mark_carried`."""
-        return await self.runtime.call(await self.runtime.tool(name), self.session(key), arguments)
+    async def call(self, key: SessionId, name: str, arguments: object, *, by_agent: bool = False) -> Result:
+        """Run a tool. Whoever stores its result then calls `mark_carried`.
+
+        A call that an agent makes after its turn has ended still descends from that turn.
+        """
+        tool, caller = await self.runtime.tool(name), self.session(key)
+        return await self.runtime.call(tool, caller.continuing if by_agent else caller, arguments)
 
     def mark_carried(self, key: SessionId, messages: Collection[MessageId]) -> None:
         """Inside `Store.write`: the session has read these messages, as the results of tools."""

@@ -50,6 +50,7 @@ async def _attempt(agent: Agent[Any, Any], turn: Turn, transcript: Transcript, a
                 node.request.parts = [*node.request.parts, *steered]
             elif Agent.is_call_tools_node(node):
                 answered = True
+                turn.tokens += node.model_response.usage.total_tokens
                 await transcript.save_response(steps.all_messages(), node.model_response.tool_calls)
             node = await steps.next(node)
     transcript.finish(steps.all_messages())

@@ -21,6 +21,8 @@ class Turn:
         self.messages = messages
         #: Text to keep for the next turn, such as a framework's own transcript. It is saved as the turn ends.
         self.next_state: str | None = None
+        #: Add what each model request uses, so that a person can be told what a prompt has cost.
+        self.tokens = 0
 
     @property
     def text(self) -> str:

@@ -1,6 +1,6 @@
 // A live session's inbox and log. Python folds the log; here it is only cut down to what that needs.
 import { manifest } from './manifest.js'
-import { eventReader, isAwake, isDependent, isEnding } from './release.js'
+import { eventReader, isAwake, isDependent, isEnding, reminderSetIn, remindersIn } from './release.js'
 import { textsOf } from './sessions.js'
 
 /** @typedef {(seq: number) => any} EventAt */
@@ -27,6 +27,18 @@ function lastWords(eventAt, seq) {
   return ''
 }
 
+/** The reminders or the goal that a message is for. @param {any} message @returns {string[]} */
+function followUpsOf(message) {
+  if (message.source.kind === 'schedule') return remindersIn(textsOf(message).join(''))
+  return message.source.goalId ? [message.source.goalId] : []
+}
+
+/** @param {string[] | undefined} carries @param {{ content: any[] }} result */
+function resultFields(carries, result) {
+  const reminder = reminderSetIn(result.content?.[0]?.text ?? '')
+  return Boolean(carries || reminder) && { carries: carries ?? [], reminder: reminder ?? null }
+}
+
 /**
  * For each type of event that matters, its fields that do.
  * @type {Record<string, (data: any, lastWords: () => string) => object | false | undefined>}
@@ -40,8 +52,12 @@ const TRIM = {
     canceled: Boolean(outcome),
     text: removedCount ? inserted.flatMap(textsOf).join('') : '',
   }),
-  'user/message': data => data.source.form !== 'snapshot' && { id: ours(data), source: data.source.kind },
-  'tool/result': ({ meta }) => meta?.carries && { carries: meta.carries },
+  'user/message': data =>
+    data.source.form !== 'snapshot' && { id: ours(data), source: data.source.kind, followUps: followUpsOf(data) },
+  'tool/result': ({ meta, message }) => resultFields(meta?.carries, message),
+  'tool/ptc-dispatch': data => resultFields(undefined, data),
+  'goal/change': ({ operation, goal }) => operation === 'create' && { goal: goal.id },
+  'assistant/message': ({ usage }) => usage && { usage },
   'step/start': ({ step }) => ({ step }),
   'turn/end': ({ reason }, lastWords) => ({
     reason: reason.kind,
@@ -78,7 +94,7 @@ export function inboxes(ctx, child, { borrowed }) {
   /** @param {{ type: string, data: any }} event */
   function isNews({ type, data }) {
     if (type === 'agent/inbox/spliced') return Boolean(data.outcome) && !putting
-    if (type === 'user/message' || type === 'tool/result') return Boolean(TRIM[type](data, () => ''))
+    if (['user/message', 'tool/result', 'tool/ptc-dispatch'].includes(type)) return Boolean(TRIM[type](data, () => ''))
     return type === 'turn/end'
   }
 

@@ -54,22 +54,35 @@ export function lifecycle(ctx, sessions) {
   }
 
   /**
-   * Safe to repeat after a crash at any point.
-   * @param {{ id: string, title: string, cwd: string, settings: Settings }} params
+   * From 0.2.3 the sandbox moves too, so a link that has taken the folder's place since it was checked is not followed.
+   * @param {any} agent @param {string} folder
    */
-  async function create({ id, title, cwd, settings }) {
+  async function enter(agent, folder) {
+    const directories = ctx.get('workingDirectory')
+    if (!directories || (await directories.set(agent, folder)) === folder) return
+    await directories.set(agent, agent.session.header.cwd)
+    throw new Error(`ELOOP ${folder}`)
+  }
+
+  /**
+   * Safe to repeat after a crash at any point.
+   * @param {{ id: string, title: string, cwd: string, folder: string, settings: Settings }} params
+   */
+  async function create({ id, title, cwd, folder, settings }) {
     const { agentPreset, model } = settings
     const control = ctx.get('sessionController')
     const workspace = await ctx.get('workspaceRegistry')?.create(cwd)
     const exists = ctx.agents.get(id) ?? (await ctx.get('sessionPersistence')?.stat(id))
+    const bareCwd = ctx.get('workingDirectory') ? cwd : folder || cwd
     if (!exists) {
       if (control) await control.create({ sessionId: id, workspaceId: workspace.id, agentPreset })
-      else borrow(await ctx.agents.create({ sessionId: id, meta: { cwd }, agentOptions: model }))
+      else borrow(await ctx.agents.create({ sessionId: id, meta: { cwd: bareCwd }, agentOptions: model }))
     }
     const agent = await resume(id, model)
     if (workspace && !workspace.sessionIds.includes(id)) await workspace.attachSession(id)
     ctx.get('sessionTitle')?.rename(agent.session, title)
     setPermissions(agent.session, settings)
+    if (folder) await enter(agent, folder)
     if (model) selectModel(ctx, agent, model)
     await ctx.sessions.flush(agent.session)
   }

@@ -19,9 +19,9 @@ export function people(ctx, child, sessions) {
     }
   }
 
-  /** @param {{ agent: any, rawInput: string }} command */
-  const handler = ({ agent, rawInput }) =>
-    child.call('command', { id: agent.id, line: rawInput }).then(
+  /** @param {{ rawInput: string }} command */
+  const handler = ({ rawInput }) =>
+    child.call('command', { line: rawInput }).then(
       text => ({ kind: 'success', text }),
       error => ({ kind: 'error', text: error.message }),
     )

@@ -55,6 +55,15 @@ export function desktopPythons(home) {
   return roots.flatMap(root => ['bin/python3', 'python.exe'].map(file => join(root, 'dependencies', 'python', file)))
 }
 
+/**
+ * The reminder that a tool's result says was set or changed. The log names reminders only inside text.
+ * @param {string} text
+ */
+export const reminderSetIn = text => (text[0] === '{' ? /"id":"(schedule-[\da-f-]{36})"/.exec(text)?.[1] : undefined)
+
+/** The reminders that a message from DSH's scheduler is for. @param {string} text */
+export const remindersIn = text => text.match(/schedule-[\da-f-]{36}/g) ?? []
+
 /** @param {any} ctx @param {any} session */
 export function hasHadTurn(ctx, session) {
   const boundary = ctx.agents.turnBoundaryOf
@@ -129,6 +138,7 @@ function needs(ctx) {
       'permissionPresets.set',
       'sessionPersistence.stat',
       'sessionTitle.rename',
+      'workingDirectory.set',
       'workspaceRegistry.create',
       'workspaceRegistry.list',
     ],

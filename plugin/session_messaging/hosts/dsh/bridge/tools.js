@@ -30,7 +30,7 @@ export function toolbox(ctx, child) {
     execute(given, { agent, parent, signal }) {
       const logged = !parent && agent?.status === 'running'
       const call = { id: agent?.id ?? '', name: definition.name, arguments: encode(given ?? {}), logged }
-      return child.call('call', call, signal)
+      return child.call('call', { ...call, nested: Boolean(parent) }, signal)
     },
   })
 
