@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from session_messaging.hosts.dsh.installer import install
 from session_messaging.testing.rig import until
+from tests.imitations import without
 
 THROWS = "window.__ModuleLoader__.load({{ id: 'dsh-session-messaging-py', chunk: '{}', factory: () => () => ({}) }})"
 BROKEN = {
@@ -79,3 +80,15 @@ def test_python_being_down_is_shown_with_its_cause_and_cure(start_dsh, open_page
     sabotage.unlink()
     expect(view.page.get_by_label("listLimit")).to_have_value("20")
     expect(view.page.locator(".sm-alert:visible")).to_have_count(0)
+
+
+def test_what_the_dsh_release_lacks_is_shown_in_the_pages_language(start_dsh, open_page, tmp_path):
+    rig = start_dsh(patches=without(tmp_path, "approval", "overrideOf"))
+    api, _ = rig.session("API"), rig.session("Web")
+    view = open_page(rig, api, language="zh")
+
+    expect(view.opener).to_have_text("!")
+    view.open_sidebar()
+
+    expect(view.sidebar.get_by_role("alert")).to_contain_text("此 DSH 版本缺少 approval.overrideOf，因此无法新建会话")
+    expect(view.item("peers", "Web")).to_be_visible()

@@ -99,9 +99,30 @@ def test_a_person_answers_a_hold_in_the_sidebar_the_prompt_or_the_command(start_
     rig.idle()
     assert rig.state(fifth) == "held"
     view.open_session(root)
-    view.composer.fill("/messages allow")
+    view.composer.fill(f"/messages allow {fifth}")
     view.composer.press("Enter")
     expect(view.bubbles.locator(".sm-bubble")).to_have_text(["first", "second", "fourth", "fifth"])
+    assert view.errors == []
+
+
+def test_a_person_allows_two_workspaces_for_good_and_revokes_it(start_dsh, open_page):
+    rig = start_dsh()
+    api, bank = rig.session("API"), rig.session("Bank", "bank")
+    view = open_page(rig, api)
+    view.open_sidebar()
+
+    rig.send(api, bank, "first")
+    expect(view.item("holds", "first")).to_contain_text(str(rig.workspace("bank")))
+    view.page.get_by_text("Always between these two workspaces /").click()
+    view.page.get_by_role("button", name="Submit").click()
+    until(lambda: rig.received(bank))
+    assert rig.send(api, bank, "second")["outcome"] != "held"
+
+    view.item("trusted", "bank").get_by_role("button", name="Revoke").click()
+    expect(view.section("trusted")).to_have_count(0)
+    rig.send(api, bank, "third")
+    view.item("holds", "third").get_by_role("button", name="Always between").click()
+    expect(view.item("trusted", "bank")).to_be_visible()
     assert view.errors == []
 
 

@@ -1,7 +1,6 @@
 """Newer DSH releases, imitated on the real runtime, and releases that lack something."""
 
 import json
-from pathlib import Path
 
 import pytest
 
@@ -9,32 +8,13 @@ from session_messaging import patch_path
 from session_messaging.testing import Call, until
 from tests.cli.support import cli
 from tests.coordination.support import ON, claim
+from tests.imitations import FOLDER, without
 from tests.support import listed, refused
-
-IMITATIONS = Path(__file__).parents[1] / "imitations"
 
 
 @pytest.fixture
 def imitate(monkeypatch):
-    return lambda release: monkeypatch.setenv("SESSION_MESSAGING_DSH_PATCH", str(IMITATIONS / f"{release}.yml"))
-
-
-@pytest.fixture
-def without(tmp_path):
-    """The patches for a DSH in which plugins do not find one member of a service, or of each agent."""
-
-    def patches(owner, member):
-        script = f"""
-            const {{ hide, withService }} = require({json.dumps(str(IMITATIONS / "outsiders.cjs"))})
-            const onAgent = (_, name, args) => name === 'agent/created' && hide(args[0].agent, '{member}')
-            if ('{owner}' === 'agent') ctx.root.on('internal/dispatch', onAgent, {{ global: true }})
-            else withService(ctx.root, '{owner}', service => hide(service, '{member}'))"""
-        require = "const require = process.getBuiltinModule('module').createRequire(process.cwd() + '/')"
-        once = json.dumps(f"globalThis.hidden ??= (() => {{ {require}; {script}; return true }})()")
-        (tmp_path / "without.yml").write_text(f"- insert: [{{id: without, name: none, disabled: !!js {once}}}]")
-        return [tmp_path / "without.yml", patch_path()]
-
-    return patches
+    return lambda release: monkeypatch.setenv("SESSION_MESSAGING_DSH_PATCH", str(FOLDER / f"{release}.yml"))
 
 
 def test_the_imitations_break_what_the_releases_break(start_dsh, imitate):
@@ -164,8 +144,8 @@ def test_a_side_chat_is_no_member(start_dsh, imitate):
         rig.send(session, "side-1", "hello")
 
 
-def test_without_a_way_to_open_sessions_none_is_made_and_the_rest_works(start_dsh, without):
-    rig = start_dsh(patches=without("approval", "overrideOf"))
+def test_without_a_way_to_open_sessions_none_is_made_and_the_rest_works(start_dsh, tmp_path):
+    rig = start_dsh(patches=without(tmp_path, "approval", "overrideOf"))
     sender, recipient = rig.session("A"), rig.session("B")
 
     with refused("unsupported", "Opening sessions", "approval.overrideOf", "Upgrade"):
@@ -180,14 +160,14 @@ def test_without_a_way_to_open_sessions_none_is_made_and_the_rest_works(start_ds
     assert "When DSH last ran the plugin: Opening sessions does not work" in report
 
 
-def test_no_message_is_accepted_for_a_host_that_cannot_deliver(start_dsh, start_embedded, without):
+def test_no_message_is_accepted_for_a_host_that_cannot_deliver(start_dsh, start_embedded, tmp_path):
     rig = start_dsh()
     sender, recipient = rig.session("A"), rig.session("B")
     rig.busy(recipient)
     earlier = rig.send(sender, recipient, "accepted earlier")["message_id"]
     rig.quit()
     rig.model.resume()
-    rig.patches = without("agent", "followup")
+    rig.patches = without(tmp_path, "agent", "followup")
     rig.start()
     program = start_embedded()
     outsider = program.session("Program")
@@ -206,11 +186,11 @@ def test_no_message_is_accepted_for_a_host_that_cannot_deliver(start_dsh, start_
     assert program.send(outsider, recipient, "works again")["message_id"]
 
 
-def test_without_a_way_to_resume_only_loaded_sessions_take_mail(start_dsh, without):
+def test_without_a_way_to_resume_only_loaded_sessions_take_mail(start_dsh, tmp_path):
     rig = start_dsh()
     stored = rig.session("Stored")
     rig.quit()
-    rig.patches = without("sessionController", "resolveAgent")
+    rig.patches = without(tmp_path, "sessionController", "resolveAgent")
     rig.start()
     sender, live = rig.session("A"), rig.session("B")
 
@@ -219,12 +199,12 @@ def test_without_a_way_to_resume_only_loaded_sessions_take_mail(start_dsh, witho
     assert rig.send(sender, live, "hello")["outcome"] == "started"
 
 
-def test_without_a_list_the_sessions_that_are_known_stay(start_dsh, without):
+def test_without_a_list_the_sessions_that_are_known_stay(start_dsh, tmp_path):
     rig = start_dsh()
     sender, stored = rig.session("A"), rig.session("Stored")
     rig.idle()
     rig.quit()
-    rig.patches = without("sessionController", "list")
+    rig.patches = without(tmp_path, "sessionController", "list")
     rig.start()
 
     assert rig.send(sender, stored, "hello")["outcome"] == "resumed"
