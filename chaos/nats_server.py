@@ -1,12 +1,18 @@
-"""A real nats-server on loopback, and waiting for machines to meet on it."""
+"""A real nats-server on loopback, a cluster of three, and waiting for machines to meet there."""
 
+import asyncio
 import json
 import re
 import shutil
+import socket
 import subprocess
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
+import nats
+
 from chaos.cable import Cable
+from session_messaging.remote.nats.stream import STREAM
 from session_messaging.testing import until
 
 
@@ -18,7 +24,7 @@ class NatsServer:
         assert self._program, "nats-server is not installed. On Debian: apt-get install nats-server"
         folder.mkdir(parents=True, exist_ok=True)
         self._folder, self.port = folder, -1
-        storage = f"jetstream {{ store_dir: {json.dumps(str(folder / 'data'))} }}\n" * jetstream
+        storage = f"jetstream {{ store_dir: {json.dumps(str(folder / 'data'))} }}\n" if jetstream else ""
         (folder / "nats.conf").write_text(storage + settings)
 
     def __enter__(self):
@@ -53,6 +59,72 @@ class NatsServer:
         self.kill()
         shutil.rmtree(self._folder / "data")
         self.start()
+
+    def ask(self, request: str, body: dict | None = None) -> dict:
+        """JetStream's answer to a request such as `STREAM.INFO.name`. It is empty if there is none."""
+
+        async def ask():
+            async with await nats.connect(self.url, allow_reconnect=False) as client:
+                with suppress(nats.errors.TimeoutError, nats.errors.NoRespondersError):
+                    payload = json.dumps(body).encode() if body else b""
+                    return json.loads((await client.request(f"$JS.API.{request}", payload, timeout=2)).data)
+            return {}
+
+        return asyncio.run(ask())
+
+
+class NatsCluster:
+    """Three nodes, by name."""
+
+    def __init__(self, folder: Path, settings: str = "") -> None:
+        ports = _free_ports(3)
+        routes = json.dumps([f"nats://127.0.0.1:{port}" for port in ports])
+        self.nodes: dict[str, NatsServer] = {}
+        for number, port in enumerate(ports):
+            cluster = f'cluster {{ name: loopback, listen: "127.0.0.1:{port}", routes: {routes} }}'
+            name = f"node{number}"
+            self.nodes[name] = NatsServer(folder / name, f"server_name: {name}\n{cluster}\n{settings}")
+
+    def __enter__(self):
+        with ExitStack() as starting:
+            for node in self.nodes.values():
+                starting.enter_context(node)
+            until(self._has_room_for_three_copies, 90)
+            self._running = starting.pop_all()
+        return self
+
+    def __exit__(self, *exception):
+        self._running.close()
+
+    @property
+    def urls(self):
+        return [node.url for node in self.nodes.values()]
+
+    def leader(self) -> NatsServer:
+        """The node that serves the mail stream. All three must be up."""
+        return self.nodes[until(lambda: self._placement(f"STREAM.INFO.{STREAM}").get("leader"), 90)]
+
+    def replicated(self, *machines: str) -> bool:
+        """Whether every node has an up-to-date copy of the mail stream, and of these machines' consumers."""
+        for request in (f"STREAM.INFO.{STREAM}", *(f"CONSUMER.INFO.{STREAM}.{name}" for name in machines)):
+            followers = self._placement(request).get("replicas", [])
+            if [follower["current"] for follower in followers] != [True, True]:
+                return False
+        return True
+
+    def _placement(self, request: str) -> dict:
+        return self.nodes["node0"].ask(request).get("cluster", {})
+
+    def _has_room_for_three_copies(self) -> bool:
+        node = self.nodes["node0"]
+        if "config" not in node.ask("STREAM.CREATE.PROBE", {"name": "PROBE", "num_replicas": 3}):
+            return False
+        return node.ask("STREAM.DELETE.PROBE").get("success", False)
+
+
+def _free_ports(count: int) -> list[int]:
+    with ExitStack() as held:
+        return [held.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]
 
 
 def status_of(rig, session):

@@ -1,11 +1,16 @@
-"""A machine that says whatever a test likes."""
+"""A machine that says whatever a test likes, and a server that speaks as newer ones do."""
 
+import asyncio
 import json
 import socket
 import threading
 from contextlib import suppress
 
+from chaos.cable import Cable
 from chaos.nats_server import NatsServer
+from session_messaging.remote.nats import Nats
+from session_messaging.runtime.config import make_config
+from session_messaging.testing import until
 
 
 class Stranger:
@@ -40,10 +45,10 @@ class Stranger:
         data = payload if isinstance(payload, bytes) else json.dumps(payload).encode()
         self.say(b"PUB session-messaging.%b %d\r\n%b\r\n" % (subject.encode(errors="surrogateescape"), len(data), data))
 
-    def beat(self, *sessions: dict, store="s1", heard=None):
+    def beat(self, *sessions: dict, store="s1", heard=None, **more):
         roster = f"r{abs(hash(json.dumps(sessions)))}"
         self.publish(
-            f"beat.{self.name}", {"store": store, "roster": roster, "heard": heard or {}, "sessions": sessions}
+            f"beat.{self.name}", {"store": store, "roster": roster, "heard": heard or {}, "sessions": sessions, **more}
         )
 
     def write(self, machine: str, letter: dict) -> int:
@@ -68,6 +73,35 @@ class Stranger:
                     self._pongs.release()
                 elif verb == b"-ERR":
                     self.errors.append(line)
+
+
+class NewAckSubjects(Cable):
+    """Makes an older server look like one with `js_ack_fc_v2`, whose ack subjects hold a domain and an account."""
+
+    OLD, NEW = b" $JS.ACK.SESSION_MESSAGING.", b" $JS.ACK._.szMpdrwD.SESSION_MESSAGING."
+
+    def _pump(self, source, sink, deaf, outward):
+        before, after = (self.NEW, self.OLD) if outward else (self.OLD, self.NEW)
+        with suppress(OSError), source.makefile("rb") as lines:
+            for line in lines:
+                sink.sendall(line.replace(before, after))
+
+
+def diagnose(**settings):
+    """What `doctor` says of one server."""
+    [finding] = asyncio.run(Nats.diagnose(make_config(Nats, settings)))
+    return finding
+
+
+def pass_time(rigs, check):
+    """Hurry the beats along until `check` holds."""
+
+    def tick():
+        for rig in rigs:
+            rig.clock.advance(0.2)
+        return check()
+
+    return until(tick)
 
 
 def listed(key="s1", title="Far", workspace="/far", **more):

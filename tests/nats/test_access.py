@@ -1,6 +1,5 @@
 """TLS, credentials, permissions and `doctor`, each against a server that demands it."""
 
-import asyncio
 import logging
 import re
 from pathlib import Path
@@ -8,19 +7,12 @@ from pathlib import Path
 import pytest
 
 from chaos.nats_server import NatsServer, connected, online
-from session_messaging.remote.nats import Nats
-from session_messaging.runtime.config import make_config
 from session_messaging.testing import DshRig, until
 from tests.nats.keys import Identity, certificate, operator_mode
-from tests.nats.network import Stranger, listed, mail
+from tests.nats.network import Stranger, diagnose, listed, mail
 
 SECRET = "hunter2-s3cret"
 MANUAL = Path(__file__).parents[2] / "docs" / "machines.md"
-
-
-def diagnose(**settings):
-    [finding] = asyncio.run(Nats.diagnose(make_config(Nats, settings)))
-    return finding
 
 
 def written(path, text):
@@ -124,7 +116,10 @@ def test_the_manuals_permissions_work_and_keep_one_machine_from_speaking_as_anot
             odd.publish("mail.west.east", {"number": 1 << 53, "after": 0, "letter": mail(west.session, "forged")})
             odd.publish("beat.east", {"store": "", "roster": "", "heard": {}, "sessions": []})
             odd.say(b"SUB session-messaging.mail.west.* 1\r\nSUB _INBOX.west.> 2\r\n")
-            assert len(odd.errors) == 4
+            odd.say(b"PUB $JS.ACK._.szMpdrwD.SESSION_MESSAGING.west.1.1.1.1.0 0\r\n\r\n")
+            assert len(odd.errors) == 5
+            odd.say(b"PUB $JS.ACK._.szMpdrwD.SESSION_MESSAGING.odd.1.1.1.1.0 0\r\n\r\n")
+            assert len(odd.errors) == 5
             odd.beat(listed())
             online(west.rig, "s1@odd")
         east.send(west, "genuine")

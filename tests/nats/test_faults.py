@@ -5,18 +5,7 @@ from session_messaging.messaging.framing import DAY
 from session_messaging.remote.nats import presence
 from session_messaging.store import FOLDER
 from session_messaging.testing import DshRig, until
-from tests.nats.network import listed, mail, sessions_seen
-
-
-def pass_time(rigs, check):
-    """Hurry the beats along until `check` holds."""
-
-    def tick():
-        for rig in rigs:
-            rig.clock.advance(0.2)
-        return check()
-
-    return until(tick)
+from tests.nats.network import listed, mail, pass_time, sessions_seen
 
 
 def test_mail_waits_for_a_server_that_is_down_even_if_it_loses_everything(pair, server):
@@ -104,6 +93,29 @@ def test_a_letter_is_repeated_until_a_beat_confirms_it(home, stranger):
     until(lambda: not rig.query("SELECT 1 FROM nats_letters"))
 
 
+def test_a_sender_is_told_when_a_machine_that_is_online_takes_nothing(home, stranger):
+    rig, session = home()
+    stranger.beat(listed())
+    sent = rig.send(session, online(rig, "s1@stranger"), "anyone?")
+    assert pass_time([rig], lambda: stranger.beat(listed()) or rig.notices(session)) == [
+        'Your message to "Far" (s1@stranger) may not arrive while that machine is online but takes no mail from this'
+        " one. Do not resend. Tell the user."
+    ]
+    assert rig.state(sent["message_id"]) == "delivered"
+
+
+def test_a_letter_is_repeated_after_the_clock_goes_back(home, stranger):
+    rig, session = home()
+    stranger.beat(listed())
+    rig.send(session, online(rig, "s1@stranger"), "did you get this?")
+    until(lambda: stranger.letters("mail"))
+    stranger.beat(listed(), listed("s2"))
+    online(rig, "s2@stranger")
+    stranger.heard.clear()
+    rig.clock.advance(-3600)
+    until(lambda: stranger.beat(listed()) or stranger.letters("mail"))
+
+
 def test_processes_that_share_a_home_share_one_connection_and_a_survivor_takes_it_over(pair, machine):
     east, west = pair()
     second = machine("west")
@@ -162,6 +174,33 @@ def test_a_machine_that_is_silent_for_30_days_is_forgotten_and_its_mail_fails(pa
     until(lambda: east.rig.state(sent["message_id"]) == "failed")
     for table in ("nats_machines", "nats_sessions", "nats_letters"):
         assert east.rig.query(f"SELECT * FROM {table}") == []
+
+
+def test_mail_for_a_silent_machine_fails_even_while_its_own_mail_is_unread_here(pair):
+    east, west = pair()
+    west.send(east, "left unread", "context")
+    until(lambda: east.rig.query("SELECT 1 FROM nats_arrivals"))
+    west.rig.quit()
+    sent = east.send(west, "anyone?")
+    east.rig.clock.advance(31 * DAY)
+    until(lambda: east.rig.state(sent["message_id"]) == "failed")
+
+
+def test_a_machine_that_returns_after_it_was_forgotten_repeats_nothing(home, stranger):
+    rig, session = home()
+    stranger.write("home", mail(session, "last words"))
+    until(lambda: stranger.letters("report"))
+
+    def forgotten():
+        rig.clock.advance(31 * DAY)
+        return not rig.query("SELECT 1 FROM nats_machines UNION SELECT 1 FROM messages")
+
+    until(forgotten)
+    stranger.number = 0
+    stranger.write("home", mail(session, "last words"))
+    stranger.write("home", mail(session, "back"))
+    until(lambda: "back" in rig.received(session))
+    assert rig.received(session) == ["last words", "back"]
 
 
 def test_a_second_home_cannot_take_a_name_that_is_in_use(pair, rows, start_embedded, tmp_path):

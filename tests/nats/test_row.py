@@ -4,6 +4,7 @@ import asyncio
 import socket
 import subprocess
 import sys
+from importlib.metadata import requires, version
 
 import pytest
 
@@ -39,6 +40,10 @@ def test_bad_settings(settings, problem):
 def test_the_name_defaults_to_the_host_name(monkeypatch):
     monkeypatch.setattr(socket, "gethostname", lambda: "Li's-Mac.local")
     assert make_config(Nats, {}).name == "li-s-mac"
+
+
+def test_the_client_whose_private_members_are_used_is_pinned_to_the_one_tested():
+    assert f"nats-py[nkeys]=={version('nats-py')}; extra == 'nats'" in requires("session-messaging")
 
 
 def test_with_no_server_or_no_extra_only_this_row_fails(start_embedded, rows, monkeypatch):

@@ -63,6 +63,20 @@ def test_a_beat_that_is_accepted_is_safe(fields):
             assert_safe(session)
 
 
+def test_fields_that_a_later_release_adds_are_ignored():
+    later = {"cause": {"id": "c1"}}
+    assert wire.read_letter(mail("s1", sender=listed(**later), **later)) == wire.read_letter(mail("s1"))
+    assert wire.read_letter({"type": "inquiry", "about": [1], **later}) == wire.Inquiry([1])
+    beat = {"store": "a", "roster": "b", "heard": {"home": later}, **later}
+    assert wire.read_beat(wire.encode(beat), "home") == wire.Beat("a", "b", {"home": wire.Heard()})
+
+
+@pytest.mark.parametrize("about", [1, "1", {}, [True], [[1]], [1] * (wire.MAX_INQUIRED + 1)])
+def test_an_inquiry_lists_a_bounded_count_of_numbers(about):
+    with pytest.raises(wire.Malformed):
+        wire.read_letter({"type": "inquiry", "about": about})
+
+
 @given(st.text())
 def test_a_body_crosses_unchanged(body):
     letter = wire.read_letter(mail("s1", body))
@@ -74,7 +88,8 @@ def test_the_largest_beat_and_the_largest_mail_fit_the_payload():
     heard = {f"{number:040}": wire.Heard(1 << 53, "f" * 16) for number in range(200)}
     assert len(wire.encode(wire.Beat("f" * 16, "f" * 16, heard, [longest] * wire.MAX_SESSIONS))) < wire.MAX_PAYLOAD
     letter = wire.Mail(longest, 3, "x" * 128, "broadcast", "x" * 40, "context", 1, 1, 1, "x" * wire.MAX_BODY_BYTES)
-    assert len(wire.write_letter(letter)) + 100 < wire.MAX_PAYLOAD
+    for largest in (letter, wire.Inquiry([1 << 53] * wire.MAX_INQUIRED)):
+        assert len(wire.write_letter(largest)) + 100 < wire.MAX_PAYLOAD
 
 
 def test_an_oversized_payload_is_not_parsed():

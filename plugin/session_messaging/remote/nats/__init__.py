@@ -2,7 +2,7 @@
 
 Every two machines exchange numbered letters (`channels`), which carry mail one way (`departures`) and news of it
 the other (`arrivals`). Each machine also broadcasts who it has (`roster`). All of that is work on the store; only
-`link` and `server` touch the network.
+`link`, `server` and `stream` touch the network.
 """
 
 from session_messaging.remote.nats.plugin import Nats

@@ -90,13 +90,32 @@ class Arrivals:
                 key = tables.arrival_id(machine, letter.about)
                 self._store.run("DELETE FROM nats_arrivals WHERE id = ?", (key,))
                 self._outbox.fail(key, "withdrawn", "its sender took it back")
+            case wire.Inquiry():
+                for about in letter.about:
+                    self._report_again(tables.arrival_id(machine, about))
             case wire.Mail():
-                key, pair = tables.arrival_id(machine, number), (machine, letter.sender.id, letter.recipient)
-                sql = "INSERT INTO nats_arrivals VALUES (NULL, ?, ?, ?, ?, ?)"
-                self._store.run(sql, (key, *pair, wire.write_letter(letter)))
-                self._admit(*pair)
-                if self._store.one(f"SELECT count(*) {_WAITING} AND machine = ?", (machine,)) > MAX_WAITING:
-                    self._settle(key, "failed", "inbox_full")
+                self._accept(machine, tables.arrival_id(machine, number), letter)
+
+    def _accept(self, machine: str, key: MessageId, mail: wire.Mail) -> None:
+        if self._is_unsettled(key) or self._outbox.get(key):  # Its letter is older than those that are remembered.
+            return
+        pair = (machine, mail.sender.id, mail.recipient)
+        self._store.run("INSERT INTO nats_arrivals VALUES (NULL, ?, ?, ?, ?, ?)", (key, *pair, wire.write_letter(mail)))
+        self._admit(*pair)
+        if self._store.one(f"SELECT count(*) {_WAITING} AND machine = ?", (machine,)) > MAX_WAITING:
+            self._settle(key, "failed", "inbox_full")
+
+    def _is_unsettled(self, key: MessageId) -> bool:
+        return bool(self._store.one("SELECT 1 FROM nats_arrivals WHERE id = ?", (key,)))
+
+    def _report_again(self, key: MessageId) -> None:
+        """The first report may have gone to another copy of the sender's store, or the mail to another of ours."""
+        if self._is_unsettled(key):
+            return
+        if message := self._outbox.get(key):
+            self._report(key, message.state, message.code)
+        else:
+            self._report(key, "failed", "forgotten")
 
     def _admit(self, machine: str, sender: str, recipient: str) -> None:
         """Post the waiting mail of one pair of sessions, oldest first, as far as the guards have room."""

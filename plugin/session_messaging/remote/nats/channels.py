@@ -2,17 +2,24 @@
 
 A letter is written in the transaction of its cause, and kept until a beat of its machine confirms it. Each names the
 unconfirmed one before it, so the far side can tell a gap, and takes nothing past one.
+
+A store may be restored, copied or replaced, and a clock may be wrong. So numbers from different sources are never
+compared: the far side remembers which ones it took, and confirms a letter by its exact number.
 """
 
 import asyncio
+import secrets
 
-from session_messaging.remote.nats.wire import Envelope, Letter, write_letter
+from session_messaging.remote.nats.wire import Envelope, Inquiry, Letter, write_letter
 from session_messaging.runtime import Context
 
 MAX_MACHINES = 200
 #: A machine that leaves this many letters unconfirmed is not listened to, so it cannot fill the store with reports.
 MAX_UNCONFIRMED = 10_000
+#: For each machine. It is more than a sender leaves unconfirmed.
+MAX_REMEMBERED = 3 * MAX_UNCONFIRMED
 _BATCH = 32
+_LONGEST_STEP = 1 << 20
 
 
 class Channels:
@@ -26,9 +33,12 @@ class Channels:
         self.leading = False
 
     def write(self, machine: str, letter: Letter) -> int:
-        """Gives the letter's number. Numbers follow the clock, so they still rise after a store is deleted."""
-        sql = "UPDATE nats_home SET last_letter = max(last_letter + 1, ?) RETURNING last_letter"
-        [(number,)] = self._store.run(sql, (int(self._clock.now() * 1e6),))
+        """Gives the letter's number, which no other copy of this store is likely to use.
+
+        It is the time in microseconds. If that is behind the last number, it is a random step further.
+        """
+        sql = "UPDATE nats_home SET last_letter = iif(last_letter < ?1, ?1, last_letter + ?2) RETURNING last_letter"
+        [(number,)] = self._store.run(sql, (int(self._clock.now() * 1e6), 1 + secrets.randbelow(_LONGEST_STEP)))
         sql = "INSERT INTO nats_letters SELECT ?, name, ? FROM nats_machines WHERE name = ?"
         self._store.run(sql, (number, write_letter(letter), machine))
         self._store.after_commit(self.written.set if self.leading else self._peers.ring)
@@ -51,8 +61,21 @@ class Channels:
         number: int | None = self._store.one("SELECT min(number) FROM nats_letters WHERE machine = ?", (machine,))
         return number
 
+    def awaits(self, machine: str, number: int) -> bool:
+        """Whether this is one of the letters that `machine` has yet to confirm."""
+        return bool(self._store.one("SELECT 1 FROM nats_letters WHERE machine = ? AND number = ?", (machine, number)))
+
     def confirm(self, machine: str, number: int) -> None:
-        self._store.run("DELETE FROM nats_letters WHERE machine = ? AND number <= ?", (machine, number))
+        """`machine` has this letter, and so all of ours before it. Any other number says nothing about them."""
+        if self.awaits(machine, number):
+            self._store.run("DELETE FROM nats_letters WHERE machine = ? AND number <= ?", (machine, number))
+
+    def inquire(self, machine: str, inquiry: Inquiry) -> None:
+        """It replaces the last one, so that inquiries do not pile up for a machine that is away."""
+        sql = "DELETE FROM nats_letters WHERE number = (SELECT inquiry FROM nats_machines WHERE name = ?)"
+        self._store.run(sql, (machine,))
+        number = self.write(machine, inquiry)
+        self._store.run("UPDATE nats_machines SET inquiry = ? WHERE name = ?", (number, machine))
 
     def meet(self, machine: str) -> bool:
         """Note that `machine` exists. False if there is no room for another."""
@@ -62,13 +85,27 @@ class Channels:
         return bool(self._store.run(sql, (machine, self._clock.now(), MAX_MACHINES)))
 
     def take(self, machine: str, envelope: Envelope) -> bool:
-        """Whether this is the next letter from `machine`, which then counts as taken."""
-        sql = """UPDATE nats_machines SET taken = ?2 WHERE name = ?1 AND taken < ?2 AND taken >= ?3
-            AND (SELECT count(*) FROM nats_letters WHERE machine = ?1) < ?4 RETURNING 1"""
-        return self.meet(machine) and bool(
-            self._store.run(sql, (machine, envelope.number, envelope.after, MAX_UNCONFIRMED))
-        )
+        """Whether this letter from `machine` is in turn and new. One that is in turn is confirmed, new or not."""
+        if not self.meet(machine) or self._is_swamped(machine):
+            return False
+        if envelope.after and not self._has_taken(machine, envelope.after):
+            return False
+        self._store.run("UPDATE nats_machines SET taken = ? WHERE name = ?", (envelope.number, machine))
+        if self._has_taken(machine, envelope.number):
+            return False
+        position = 1 + (self._store.one("SELECT max(position) FROM nats_taken WHERE machine = ?", (machine,)) or 0)
+        self._store.run("INSERT INTO nats_taken VALUES (?, ?, ?)", (machine, position, envelope.number))
+        sql = "DELETE FROM nats_taken WHERE machine = ? AND position <= ?"
+        self._store.run(sql, (machine, position - MAX_REMEMBERED))
+        return True
 
     def taken(self) -> dict[str, int]:
-        """The last letter taken from each machine."""
+        """The last letter that came in turn from each machine."""
         return dict(self._store.all("SELECT name, taken FROM nats_machines"))
+
+    def _has_taken(self, machine: str, number: int) -> bool:
+        return bool(self._store.one("SELECT 1 FROM nats_taken WHERE machine = ? AND number = ?", (machine, number)))
+
+    def _is_swamped(self, machine: str) -> bool:
+        unconfirmed: int = self._store.one("SELECT count(*) FROM nats_letters WHERE machine = ?", (machine,))
+        return unconfirmed >= MAX_UNCONFIRMED

@@ -9,12 +9,14 @@ from session_messaging.errors import Refusal
 from session_messaging.hookspecs import hookimpl
 from session_messaging.messaging import Messaging
 from session_messaging.messaging.hints import Hint
+from session_messaging.messaging.upkeep import KEEP_DAYS
 from session_messaging.ports import Contents, Inbox
 from session_messaging.remote.nats import tables, wire
 from session_messaging.remote.nats.channels import Channels
 from session_messaging.runtime import Context
 from session_messaging.values import Admission, Ending, Message, MessageId, Relay, Session, TurnEnd
 
+NAME_TAKEN = "nats_name_taken"
 #: A notice is in the library's voice, so the far side sends a code and the words are chosen here.
 _FAILURES = {
     "not_found": "its machine does not offer that session",
@@ -30,6 +32,8 @@ _FAILURES = {
     "forgotten": "its machine lost its record of it",
     "remote_refused": "its machine refused it",
 }
+_OPEN = "FROM nats_departures INDEXED BY nats_departures_open WHERE open"
+_UNCONFIRMED = "number IN (SELECT number FROM nats_letters)"
 
 
 class Departures:
@@ -46,6 +50,8 @@ class Departures:
     def admit_message(self, admission: Admission) -> None:
         if admission.recipient.host != tables.HOST:
             return
+        if admission.first and (problem := self._name_taken()):
+            raise Refusal(NAME_TAKEN, f"Nothing can be sent to other machines, so tell the user. {problem}")
         if not wire.SESSION.fullmatch(admission.sender.id):
             raise Refusal("local_only", "This session cannot message other machines. Choose a session on this one.")
         if (size := len(wire.encode(admission.message.body))) > wire.MAX_BODY_BYTES:
@@ -98,12 +104,42 @@ class Departures:
             case "ended" if report.code in get_args(Ending):
                 self._notices.turn_ended(TurnEnd(in_turn, cast(Ending, report.code), self._clock.now(), "", ()))
 
+    def inquire(self, machine: str) -> None:
+        """Inside `Store.write`: ask what became of our unread mail, as either store may have been restored."""
+        sql = f"SELECT number {_OPEN} AND machine = ? ORDER BY number LIMIT {wire.MAX_INQUIRED}"
+        if numbers := [number for (number,) in self.store.all(sql, (machine,))]:
+            self._channels.inquire(machine, wire.Inquiry(numbers))
+
     def write_off(self, machine: str) -> None:
         """Inside `Store.write`: `machine` has a new store, so it will never report on what it had confirmed."""
-        sql = """SELECT number FROM nats_departures INDEXED BY nats_departures_open
-            WHERE open AND machine = ? AND number NOT IN (SELECT number FROM nats_letters)"""
-        for (number,) in self.store.all(sql, (machine,)):
+        for (number,) in self.store.all(f"SELECT number {_OPEN} AND machine = ? AND NOT {_UNCONFIRMED}", (machine,)):
             self.hear(machine, wire.Report(number, "failed", "forgotten"))
+
+    def give_up(self, machine: str) -> None:
+        """Inside `Store.write`: fail the mail for a machine that has been silent for too long."""
+        for (key,) in self.store.all(f"SELECT id {_OPEN} AND machine = ?", (machine,)):
+            self._outbox.fail(key, "not_found", f"its machine has been silent for {KEEP_DAYS} days")
+
+    def warn_name_taken(self) -> None:
+        """Inside `Store.write`. No letter leaves this home, and reports on earlier ones go to the other."""
+        for (key,) in self.store.all(f"SELECT id {_OPEN}"):
+            self._warn(key, NAME_TAKEN, "another home is connected under this machine's name")
+
+    def warn_ignored(self, machine: str) -> None:
+        """Inside `Store.write`: `machine` is online, and takes none of our letters."""
+        for (key,) in self.store.all(f"SELECT id {_OPEN} AND machine = ? AND {_UNCONFIRMED}", (machine,)):
+            self._warn(key, "ignored", "that machine is online but takes no mail from this one")
+
+    def _warn(self, key: MessageId, cause: str, reason: str) -> None:
+        message = self._outbox.get(key)
+        if message and (recipient := self._directory.get(message.recipient)):
+            text = f"Your message to {recipient.label} may not arrive while {reason}. Do not resend. Tell the user."
+            self._notices.notify(f"{key}.{cause}", message.sender, text, about=recipient, hop=message.hop + 1)
+
+    def _name_taken(self) -> str:
+        """The cause and the cure, if another home keeps this one from connecting."""
+        problem: str = self.store.one("SELECT problem FROM nats_home")
+        return problem.partition(f"[{NAME_TAKEN}] ")[2]
 
     def _mail(self, message: Message, machine: str) -> wire.Mail:
         sender, answered = self._directory.get(message.sender), tables.origin(message.answers or "")

@@ -7,12 +7,15 @@ from session_messaging.errors import Refusal
 from session_messaging.remote.nats import wire
 from session_messaging.remote.nats.arrivals import Arrivals
 from session_messaging.remote.nats.channels import Channels
+from session_messaging.remote.nats.departures import NAME_TAKEN
 from session_messaging.remote.nats.presence import BEAT_SECONDS, Presence
 from session_messaging.remote.nats.server import Server
+from session_messaging.remote.nats.stream import UNREPLICATED, Consumer
 from session_messaging.runtime import Context
 
 #: Changes within this time share one beat.
 _GATHER_SECONDS = 0.3
+_REPLICATE_SECONDS = 60.0
 
 log = logging.getLogger(__name__)
 
@@ -30,21 +33,28 @@ class Exchange:
         self._stuck: set[str] = set()
         self._warned_at = 0.0
 
-    async def run(self) -> None:
-        """It ends only by raising."""
+    async def run(self, *, contested: bool) -> None:
+        """It ends only by raising. `contested` says that another home has been heard under this name before."""
         await self._server.listen()
-        if await self._server.holder() not in (None, self._presence.store_id):
+        consumer = await self._server.stream.consumer()
+        if consumer and self._may_be_a_namesakes(consumer, contested):
             await self._check_name()
-        await self._server.collect(self._presence.store_id)
-        await self._store.write(self._store.run, "UPDATE nats_home SET connected = 1, problem = ''")
+        await self._server.collect(self._presence.store_id, self._presence.process_id)
+        await self._store.write(self._presence.begin)
         self.settled = True
         async with asyncio.TaskGroup() as tasks:
-            for work in (self._publish, self._beat, self._patrol, self._read):
+            for work in (self._publish, self._beat, self._patrol, self._read, self._replicate):
                 tasks.create_task(work())
             await self._server.watch()  # Here, or on Python 3.11 a failure would leave this task marked as cancelled.
 
+    def _may_be_a_namesakes(self, consumer: Consumer, contested: bool) -> bool:
+        """A copy of this home has the same store id, so only its connection tells it from our own earlier process."""
+        if consumer.process == self._presence.process_id:
+            return False
+        return consumer.store != self._presence.store_id or consumer.listening or contested
+
     async def _check_name(self) -> None:
-        """Another store had this name. If that one is still beating, the two would split the mail."""
+        """If another home is still beating under this name, the two would split the mail."""
         waits = [asyncio.create_task(each) for each in (self._hear_namesake(), self._clock.sleep(2 * BEAT_SECONDS))]
         try:
             done, _ = await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
@@ -53,7 +63,7 @@ class Exchange:
                 wait.cancel()
         if waits[0] in done:
             text = f'Another home is connected as the machine "{self._name}". Give each its own "machine".'
-            raise Refusal("nats_name_taken", text)
+            raise Refusal(NAME_TAKEN, text)
 
     async def _hear_namesake(self) -> None:
         async for _, machine, _ in self._server.inbound():
@@ -90,8 +100,18 @@ class Exchange:
             if self._arrivals.behind():
                 await self._store.write(self._arrivals.catch_up)
             await self._clock.sleep(BEAT_SECONDS)
-            if await self._server.holder() != self._presence.store_id:
+            consumer = await self._server.stream.consumer()
+            if consumer is None or consumer.process != self._presence.process_id:
                 raise Refusal("nats_jetstream", "The server no longer keeps this machine's mail. It is set up again.")
+
+    async def _replicate(self) -> None:
+        """The stream may be older than the cluster, or was created while a node was down."""
+        stream, warned = self._server.stream, False
+        while (consumer := await stream.consumer()) and consumer.lacks_replicas:
+            if not await stream.replicate() and not warned:
+                log.warning("[nats_replicas] %s", UNREPLICATED)
+                warned = True
+            await self._clock.sleep(_REPLICATE_SECONDS)
 
     async def _read(self) -> None:
         async for topic, machine, payload in self._server.inbound():
@@ -103,7 +123,7 @@ class Exchange:
                     continue
                 if await self._presence.hear(machine, wire.read_beat(payload, self._name)):
                     self.news.set()
-                if self._presence.stuck(machine):
+                if await self._presence.stuck(machine):
                     self._stuck.add(machine)
                     self._channels.written.set()
             except wire.Malformed as error:

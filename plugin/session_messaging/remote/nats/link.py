@@ -11,6 +11,7 @@ from session_messaging.hookspecs import hookimpl
 from session_messaging.messaging import Messaging
 from session_messaging.remote.nats.channels import Channels
 from session_messaging.remote.nats.config import Config
+from session_messaging.remote.nats.departures import NAME_TAKEN, Departures
 from session_messaging.remote.nats.exchange import Exchange
 from session_messaging.remote.nats.roster import Roster
 from session_messaging.remote.nats.server import Server
@@ -30,11 +31,14 @@ class Link:
         config: Config,
         channels: Channels,
         roster: Roster,
+        departures: Departures,
         exchange: Callable[[Server], Exchange],
     ) -> None:
         self._context, self._store, self._me = context, context.store, context.peers.id
         self._config, self._channels, self._roster, self._new_exchange = config, channels, roster, exchange
+        self._departures = departures
         self._exchange: Exchange | None = None
+        self._contested = False
         self._rung = asyncio.Event()
         self._delay = FIRST_RETRY_SECONDS
         self._logged: set[str] = set()
@@ -64,7 +68,7 @@ class Link:
                     self._rung.clear()
                 async with Server.connect(self._config, address) as server:
                     self._exchange = self._new_exchange(server)
-                    await self._exchange.run()
+                    await self._exchange.run(contested=self._contested)
             except Refusal as refusal:
                 await self._note_failure(refusal)
             await self._context.clock.sleep(self._delay)
@@ -83,6 +87,7 @@ class Link:
     async def _note_failure(self, refusal: Refusal) -> None:
         """Each problem is logged once for each outage, which begins when a connection that worked breaks."""
         problem = str(refusal)
+        self._contested |= refusal.code == NAME_TAKEN
         if self._exchange and self._exchange.settled and refusal.code == "nats_unreachable":
             self._logged.clear()
             self._delay = FIRST_RETRY_SECONDS
@@ -97,3 +102,5 @@ class Link:
         with suppress(StoreError):
             if self._channels.leading and self._store.one("SELECT problem FROM nats_home") != problem:
                 await self._store.write(write)
+            if refusal.code == NAME_TAKEN:
+                await self._store.write(self._departures.warn_name_taken)

@@ -45,7 +45,7 @@ class Nats:
             presence = Presence(context, name, channels, roster, departures)
             return Exchange(context, name, channels, arrivals, presence, server)
 
-        link = Link(context, config, channels, roster, exchange)
+        link = Link(context, config, channels, roster, departures, exchange)
         for part in (roster, departures, arrivals, link):
             context.register(part)
         context.defer(link.release)
@@ -54,7 +54,7 @@ class Nats:
 
     @staticmethod
     async def diagnose(config: Settings) -> list[Finding]:
-        """Sign in to each server and ask JetStream a question. Nothing there is changed."""
+        """Sign in to each server and set up the stream, as nothing else shows that the account allows it."""
         try:
             _check(config)
         except Refusal as refusal:
@@ -65,7 +65,7 @@ class Nats:
         for address in config.servers:
             try:
                 async with Server.connect(config, address) as server:
-                    await server.holder()
+                    await server.rehearse()
                 findings.append(
                     Finding(True, f'NATS: {address} has JetStream, and admits the machine "{config.name}".')
                 )

@@ -15,6 +15,8 @@ from session_messaging.runtime import Context
 BEAT_SECONDS = 5.0
 #: Noticed at the next beat of our own, so a dead machine shows as offline within 25 s.
 SILENCE_SECONDS = 20.0
+#: A letter is repeated about once a beat. After this many repeats, senders are told.
+PATIENT_REPEATS = 12
 
 
 @define
@@ -24,10 +26,13 @@ class _Machine:
     heard_at: float
     saved_at: float = 0
     store: str = ""
+    process: str = ""
     roster: str = ""
     sessions: frozenset[wire.Listed] = field(factory=frozenset)
     #: The oldest letter that it has not confirmed, and since when that has been so.
     owed: tuple[int | None, float] = (None, 0)
+    #: How often that letter has been repeated.
+    repeats: int = 0
 
 
 class Presence:
@@ -36,8 +41,15 @@ class Presence:
         self._channels, self._roster, self._departures = channels, roster, departures
         self._machines: dict[str, _Machine] = {}
         self._announced, self._wanted = "", False
-        self._since = self._clock.now()
+        self._connected_at = self._clock.now()
         self.store_id: str = self._store.one("SELECT store FROM nats_home")
+        self.process_id = context.peers.id
+
+    def begin(self) -> None:
+        """Inside `Store.write`: the connection works. A machine need not be online to be asked about our mail."""
+        self._store.run("UPDATE nats_home SET connected = 1, problem = ''")
+        for (name,) in self._store.all("SELECT name FROM nats_machines"):
+            self._departures.inquire(name)
 
     def beat(self) -> wire.Beat:
         sessions = self._roster.ours()
@@ -46,53 +58,70 @@ class Presence:
         self._announced, self._wanted = digest, False
         taken = self._channels.taken()
         heard = {name: wire.Heard(taken[name], each.roster) for name, each in self._machines.items() if name in taken}
-        return wire.Beat(self.store_id, digest, heard, sessions if whole else None)
+        return wire.Beat(self.store_id, digest, heard, sessions if whole else None, self.process_id)
 
     async def hear(self, name: str, beat: wire.Beat) -> bool:
         """Says whether our next beat should come early, because one side lacks the other's sessions."""
-        now, heard, oldest = self._clock.now(), beat.heard[self._name], self._channels.oldest(name)
+        now, heard = self._clock.now(), beat.heard[self._name]
         machine = self._machines.setdefault(name, _Machine(now))
         machine.heard_at = now
-        news = beat.store != machine.store or (beat.sessions is not None and beat.roster != machine.roster)
-        if news or (oldest and oldest <= heard.letter) or now - machine.saved_at > DAY:
-            if not await self._store.write(self._record, name, beat, machine.sessions):
+        restarted = (beat.store, beat.process) != (machine.store, machine.process)
+        new_roster = beat.sessions is not None and beat.roster != machine.roster
+        if restarted or new_roster or self._channels.awaits(name, heard.letter) or now - machine.saved_at > DAY:
+            if not await self._store.write(self._record, name, beat, machine.sessions, restarted=restarted):
                 self._machines.pop(name, None)
                 return False
-            machine.saved_at, machine.store = now, beat.store
+            machine.saved_at, machine.store, machine.process = now, beat.store, beat.process
             if beat.sessions is not None:
                 machine.roster, machine.sessions = beat.roster, frozenset(beat.sessions)
         self._wanted |= heard.roster != self._announced
         return self._wanted or beat.roster != machine.roster
 
-    def stuck(self, name: str) -> bool:
+    async def stuck(self, name: str) -> bool:
         """Whether a machine that is online has left a letter unconfirmed for so long that it must have been lost."""
         if (machine := self._machines.get(name)) is None:
             return False
         oldest, now = self._channels.oldest(name), self._clock.now()
-        stuck = oldest is not None and oldest == machine.owed[0] and now - machine.owed[1] > BEAT_SECONDS / 2
+        stuck = oldest is not None and oldest == machine.owed[0] and self._since(machine.owed[1]) > BEAT_SECONDS / 2
         if stuck or oldest != machine.owed[0]:
             machine.owed = (oldest, now)
+            machine.repeats = machine.repeats + 1 if stuck else 0
+        if stuck and machine.repeats >= PATIENT_REPEATS:
+            await self._store.write(self._departures.warn_ignored, name)
         return stuck
 
     async def expire(self) -> None:
         now = self._clock.now()
-        self._machines = {name: each for name, each in self._machines.items() if now - each.heard_at < SILENCE_SECONDS}
+        self._machines = {
+            name: each for name, each in self._machines.items() if self._since(each.heard_at) < SILENCE_SECONDS
+        }
         if silent := self._roster.online() - self._machines.keys():
             await self._store.write(self._roster.silence, silent)
-        if now - self._since > SILENCE_SECONDS:  # Until then, it may be this machine that was away.
-            sql = (
-                "SELECT name FROM nats_machines WHERE heard_at < ? AND name NOT IN (SELECT machine FROM nats_arrivals)"
-            )
+        if now - self._connected_at > SILENCE_SECONDS:  # Until then, it may be this machine that was away.
+            sql = "SELECT name FROM nats_machines WHERE heard_at < ?"
             for (name,) in self._store.all(sql, (now - KEEP_DAYS * DAY,)):
-                await self._store.write(self._roster.forget, name)
+                await self._store.write(self._abandon, name)
 
-    def _record(self, name: str, beat: wire.Beat, unchanged: frozenset[wire.Listed]) -> bool:
+    def _since(self, moment: float) -> float:
+        """Seconds. A clock that was put back counts as time gone by, or a wait would last until it had caught up."""
+        return abs(self._clock.now() - moment)
+
+    def _abandon(self, name: str) -> None:
+        """A machine is remembered for as long as mail from it is unread here."""
+        self._departures.give_up(name)
+        if not self._store.one("SELECT 1 FROM nats_arrivals WHERE machine = ?", (name,)):
+            self._roster.forget(name)
+
+    def _record(self, name: str, beat: wire.Beat, unchanged: frozenset[wire.Listed], *, restarted: bool) -> bool:
         if not self._channels.meet(name):
             return False
         if self._store.one("SELECT store != ? FROM nats_machines WHERE name = ?", (beat.store, name)):
             self._departures.write_off(name)
+            self._store.run("UPDATE nats_machines SET taken = 0 WHERE name = ?", (name,))
         self._store.run("UPDATE nats_machines SET store = ? WHERE name = ?", (beat.store, name))
         self._channels.confirm(name, beat.heard[self._name].letter)
+        if restarted:
+            self._departures.inquire(name)
         if beat.sessions is not None:
             self._roster.show(name, beat.sessions, unchanged)
         return True

@@ -52,7 +52,17 @@ STEPS = [
             sender TEXT NOT NULL, recipient TEXT NOT NULL, mail BLOB
         )""",
         "CREATE INDEX nats_arrivals_waiting ON nats_arrivals (machine, sender, recipient) WHERE mail IS NOT NULL",
-    ]
+    ],
+    [
+        # The latest letters taken from each machine, counted by `position`. They outlast a machine that is forgotten.
+        """CREATE TABLE nats_taken (
+            machine TEXT NOT NULL, position INTEGER NOT NULL, number INTEGER NOT NULL,
+            PRIMARY KEY (machine, position), UNIQUE (machine, number)
+        ) WITHOUT ROWID""",
+        "INSERT INTO nats_taken SELECT name, 1, taken FROM nats_machines WHERE taken",
+        # The letter that holds our latest inquiry to it.
+        "ALTER TABLE nats_machines ADD COLUMN inquiry INTEGER",
+    ],
 ]
 
 _ARRIVAL = re.compile(r"n(\d+)@([^@.]+)")

@@ -8,7 +8,7 @@ from typing import Any, TypeVar, get_args
 
 import attrs
 from attrs import field, frozen
-from attrs.validators import in_, instance_of, matches_re, max_len, optional
+from attrs.validators import deep_iterable, in_, instance_of, matches_re, max_len, optional
 
 from session_messaging.values import Delivery, Json, Reply, Rights, Status
 
@@ -21,6 +21,8 @@ MAX_PAYLOAD = 1 << 20
 #: As JSON. The rest of the payload is ample for the other fields.
 MAX_BODY_BYTES = 1_000_000
 MAX_SESSIONS = 500
+#: As many letter numbers as fit in a payload.
+MAX_INQUIRED = 50_000
 #: Kinds that mean the same on any machine. Every other arrives as a plain message.
 KINDS = ("message", "handoff", "ask", "answer", "no_answer", "reply", "broadcast")
 _EVENTS = ("held", "parked", "read", "failed", "stalled", "ended")
@@ -104,7 +106,14 @@ class Withdrawal:
     about: int = field(validator=_whole)
 
 
-Letter = Mail | Report | Withdrawal
+@frozen
+class Inquiry:
+    """Asks for a report on each of these mails, unless it is still waiting to be read."""
+
+    about: list[int] = field(validator=[deep_iterable(_whole, instance_of(list)), max_len(MAX_INQUIRED)])
+
+
+Letter = Mail | Report | Withdrawal | Inquiry
 _LETTERS: dict[str, type[Letter]] = {letter.__name__.lower(): letter for letter in get_args(Letter)}
 
 
@@ -120,7 +129,7 @@ class Envelope:
 
 @frozen
 class Heard:
-    """How far one machine has followed another: the last letter that it took, and the roster that it holds."""
+    """How far one machine has followed another: the last letter that came in turn, and the roster that it holds."""
 
     letter: int = field(default=0, validator=_whole)
     roster: str = field(default="", validator=_WORD)
@@ -136,6 +145,8 @@ class Beat:
     roster: str = field(validator=_WORD)
     heard: dict[str, Heard]
     sessions: list[Listed] | None = field(default=None, validator=optional(max_len(MAX_SESSIONS)))
+    #: Names the process that holds its connection. Another one may have started from an older copy of the store.
+    process: str = field(default="", validator=_WORD)
 
 
 def encode(value: object) -> bytes:
