@@ -3,32 +3,44 @@
 from functools import partial
 
 import click
+from attrs import fields
 from rich.console import Console
 from rich.table import Table
 
 from chaos import hapi, local, nats
+from chaos.tally import Tally
 
 #: Each with its messages and faults.
 RUNS = {
     "local": (local.run, 2000, 100),
     "bare": (partial(local.run, bare=True), 2000, 100),
     "nats": (nats.run, 1000, 30),
+    "cluster": (partial(nats.run, clustered=True), 400, 16),
     "hapi": (hapi.run, 200, 10),
 }
+
+
+def _cell(count):
+    """A number, or one for each code."""
+    if isinstance(count, int):
+        return str(count)
+    return "\n".join(f"{number} {code}" for code, number in sorted(count.items())) or "0"
 
 
 @click.command()
 @click.argument("runs", nargs=-1, type=click.Choice(RUNS))
 @click.option("--seed", default=1)
 def main(runs, seed):
-    table, broken = Table("Run", "Accepted", "Faults", "Lost", "Duplicated", "Out of order"), False
+    tallies, broken = [], False
     for name in runs or RUNS:
         run, messages, faults = RUNS[name]
         click.echo(f"Running {name}…", err=True)
-        found = run(seed, messages, faults)
-        counts = (found.accepted, found.faults, found.lost, found.duplicated, found.out_of_order)
-        table.add_row(found.name, *map(str, counts))
-        broken |= name != "bare" and not found.clean
+        tallies.append(run(seed, messages, faults))
+        broken |= name != "bare" and not tallies[-1].clean
+    table = Table("", *(found.name for found in tallies))
+    for count in fields(Tally)[1:]:
+        cells = [_cell(getattr(found, count.name)) for found in tallies]
+        table.add_row(count.name.replace("_", " ").capitalize(), *cells)
     Console().print(table)
     raise SystemExit(broken)
 

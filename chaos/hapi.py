@@ -3,15 +3,15 @@
 import random
 import tempfile
 import time
-from collections import defaultdict
 from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 
 from chaos.cable import Cable
 from chaos.hapi_hub import RealHub
-from chaos.tally import Tally, tally
-from session_messaging import Refusal
+from chaos.tally import Sends, Tally, tally
 from session_messaging.testing import EmbeddedRig, Rig, until
+from session_messaging.values import Json
 
 _UNBOUNDED = {"maxMessagesPerMinute": 100_000, "maxUnread": 100_000}
 _FAULTS = ("kill the hub", "cut", "lose an answer", "unplug", "kill a home")
@@ -34,7 +34,7 @@ def run(seed: int, messages: int, faults: int) -> Tally:
         readers = [home.session(f"reader {side}") for side, home in enumerate(homes)]
         addresses = [hub.published(hub.secret, f"reader {side}") for side in range(2)]
 
-        sent: dict[int, list[str]] = defaultdict(list)
+        sends = Sends()
         plan = sorted((chance.randrange(messages), _FAULTS[fault % len(_FAULTS)]) for fault in range(faults))
         attempts = 0
         for number in range(messages):
@@ -44,29 +44,33 @@ def run(seed: int, messages: int, faults: int) -> Tally:
             side, deadline = chance.randrange(2), time.monotonic() + 120
             while True:
                 body = f"消息 {(attempts := attempts + 1)}"
-                try:
-                    homes[side].call(senders[side], "ping_peer", sessionIdPrefix=addresses[1 - side], message=body)
+                if sends.attempt(1 - side, body, partial(_ping, homes[side], senders[side], addresses[1 - side], body)):
                     break
-                except Refusal:
-                    if time.monotonic() > deadline:
-                        raise
-                    cables[0].unplugged = cables[1].unplugged = False
-                    time.sleep(0.05)
-            sent[1 - side].append(body)
+                if time.monotonic() > deadline:
+                    raise TimeoutError(f"every ping is refused: {sends.refused[body]}")
+                cables[0].unplugged = cables[1].unplugged = False
+                time.sleep(0.05)
             if chance.random() < 0.2:
                 cables[chance.randrange(2)].unplugged = False
 
-        def read() -> dict[int, list[str]]:
-            return {side: home.received(readers[side]) for side, home in enumerate(homes)}
+        def count() -> Tally:
+            for home, sender in zip(homes, senders, strict=True):
+                sends.note_failures(home.history(sender))
+            read = {side: home.received(readers[side]) for side, home in enumerate(homes)}
+            return tally("HAPI hub", faults, sends, read)
 
         def settled() -> bool:
             unread = (home.query("SELECT 1 FROM messages WHERE settled IS NULL") for home in homes)
-            return not any(unread) and not tally("", 0, sent, read()).lost
+            return not any(unread) and not count().lost
 
         cables[0].unplugged = cables[1].unplugged = False
         with suppress(TimeoutError):  # Then the tally says what is missing.
             until(settled, 180)
-        return tally("HAPI hub", faults, sent, read())
+        return count()
+
+
+def _ping(home: Rig, sender: str, address: str, body: str) -> Json:
+    return home.call(sender, "ping_peer", sessionIdPrefix=address, message=body).value
 
 
 def _strike(fault: str, hub: RealHub, cable: Cable, home: Rig) -> None:

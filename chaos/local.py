@@ -7,12 +7,12 @@ import threading
 import time
 from collections import defaultdict
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import psutil
 
-from chaos.tally import Tally, tally
-from session_messaging import Refusal
+from chaos.tally import Sends, Tally, tally
 from session_messaging.testing import DshRig, until
 
 UNLIMITED = {"maxMessagesPerMinute": 10**6, "maxUnread": 10**6, "maxHops": 10**6}
@@ -21,7 +21,8 @@ if (error) throw error
 const source = { kind: 'agent-message', form: 'relay', senderSessionId: a.sender }
 const message = { id: crypto.randomUUID(), role: 'user', content: [{ type: 'text', text: a.body }], source }
 ctx.agents.withoutInitiator(() => agent.steer(message))
-await ctx.sessions.flush(agent.session)"""
+await ctx.sessions.flush(agent.session)
+return message.id"""
 
 
 def kill(rig):
@@ -55,7 +56,7 @@ class Traffic:
         self.rig, self.bare = rig, bare
         self.senders = [rig.session(f"Sender {number}") for number in range(2)]
         self.recipients = [rig.session(f"Recipient {number}") for number in range(3)]
-        self.sent, self.done = defaultdict(list), threading.Event()
+        self.sends, self.done = Sends(), threading.Event()
         self.threads = [
             threading.Thread(target=self.flow, args=(sender, random.Random(f"{seed} {number}")))
             for number, sender in enumerate(self.senders)
@@ -68,15 +69,14 @@ class Traffic:
             to = chance.choice(self.recipients)
             mode = "steer" if self.bare else chance.choice(["steer", "steer", "queue", "context"])
             stream = f"{sender} {to} {mode}"
-            with suppress(Refusal, OSError, RuntimeError, ValueError):  # It was promised nothing.
-                if self.bare:
-                    self.rig.js(BARE_SEND, sender=sender, to=to, body=f"{stream}#{number}")
-                else:
-                    self.rig.send(sender, to, f"{stream}#{number}", mode)
-                self.sent[stream].append(f"{stream}#{number}")
+            body = f"{stream}#{number}"
+            with suppress(OSError, RuntimeError, ValueError):  # It was promised nothing.
+                self.sends.attempt(stream, body, partial(self.send, sender, to, body, mode))
 
-    def count(self):
-        return sum(map(len, list(self.sent.values())))
+    def send(self, sender, to, body, mode):
+        if self.bare:
+            return {"message_id": self.rig.js(BARE_SEND, sender=sender, to=to, body=body)}
+        return self.rig.send(sender, to, body, mode)
 
     def read(self):
         streams = defaultdict(list)
@@ -98,8 +98,8 @@ def run(seed: int, messages: int, faults: int, *, bare: bool = False) -> Tally:
                 for thread in traffic.threads:
                     thread.start()
                 for fault in plan:
-                    due = traffic.count() + -(-messages // faults)
-                    until(lambda: traffic.count() >= due, 120)  # noqa: B023
+                    due = traffic.sends.count() + -(-messages // faults)
+                    until(lambda: traffic.sends.count() >= due, 120)  # noqa: B023
                     time.sleep(chance.uniform(0, 0.05))
                     fault(rig)
             finally:
@@ -116,5 +116,7 @@ def run(seed: int, messages: int, faults: int, *, bare: bool = False) -> Tally:
                 key: bodies if bare or key.endswith("context") else unaided[key]
                 for key, bodies in traffic.read().items()
             }
+            for sender in traffic.senders:
+                traffic.sends.note_failures(rig.history(sender))
             name = "bare steer + flush" if bare else "session-messaging on DSH"
-            return tally(name, faults, traffic.sent, read)
+            return tally(name, faults, traffic.sends, read)

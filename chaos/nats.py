@@ -1,6 +1,7 @@
 """Two machines keep writing to each other while the server, the cables and the machines themselves fail.
 
-One is real DSH and the other is embedded. Each has a home of its own, and a cable to one real nats-server.
+One is real DSH and the other is embedded. Each has a home of its own, and a cable to each real nats-server: one
+server, or the three nodes of a cluster.
 """
 
 import random
@@ -9,13 +10,18 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 
-from chaos.nats_server import NatsServer, connected, online
-from chaos.tally import Tally, tally
+from chaos.cable import Cable
+from chaos.nats_server import NatsCluster, NatsServer, connected, online
+from chaos.tally import Sends, Tally, tally
 from session_messaging.testing import DshRig, EmbeddedRig, Rig, until
 
 _UNMETERED = {"maxMessagesPerMinute": 1_000_000, "maxUnread": 1_000_000}
+#: They differ, so a long message is refused at once in the west, and fails with a notice when it is sent there.
+_MAX_BYTES = {"east": 4000, "west": 2000}
+_LONG_EVERY = 13
 _SESSIONS = 2
 #: A fault lasts for up to this many sends.
 _LONGEST = 8
@@ -24,34 +30,52 @@ _LONGEST = 8
 Faults = dict[str, list[tuple[Callable[[], object], Callable[[], object]]]]
 
 
-def run(seed: int, messages: int, faults: int) -> Tally:
+def run(seed: int, messages: int, faults: int, *, clustered: bool = False) -> Tally:
+    """In a cluster, one node at a time dies. The last one stays dead, and every message must arrive without it."""
     with ExitStack() as running:
         folder = Path(running.enter_context(tempfile.TemporaryDirectory()))
-        server = running.enter_context(NatsServer(folder / "server"))
-        parts: Faults = {"server": [(server.kill, server.start), (server.kill, server.wipe)]}
+        if clustered:
+            cluster = running.enter_context(NatsCluster(folder / "cluster"))
+            servers = list(cluster.nodes.values())
+            parts: Faults = {"server": [(cluster.kill_leader, cluster.revive)]}
+        else:
+            server = running.enter_context(NatsServer(folder / "server"))
+            servers = [server]
+            parts = {"server": [(server.kill, server.start), (server.kill, server.wipe)]}
         rigs: dict[str, Rig] = {}
         for name, host in (("east", DshRig), ("west", EmbeddedRig)):
-            cable = running.enter_context(server.cable())
-            rows = {"session-messaging": _UNMETERED, "nats": {"servers": [cable.url], "machine": name, "trust": True}}
+            cables = [running.enter_context(each.cable()) for each in servers]
+            rows = {
+                "session-messaging": _UNMETERED | {"maxMessageBytes": _MAX_BYTES[name]},
+                "nats": {"servers": [cable.url for cable in cables], "machine": name, "trust": True},
+            }
             rig = rigs[name] = running.enter_context(host(folder / name, rows))
             parts[name] = [(rig.kill, rig.start)]
-            parts[f"cable of {name}"] = [(cable.cut, cable.cut), (cable.stall, cable.cut)]
+            cut, stall = partial(_each, Cable.cut, cables), partial(_each, Cable.stall, cables)
+            parts[f"cables of {name}"] = [(cut, cut), (stall, cut)]
         sessions = {name: [rig.session(f"{name} {n}") for n in range(_SESSIONS)] for name, rig in rigs.items()}
         for name in rigs:
             for session in sessions[_other(name)]:
                 online(rigs[name], f"{session}@{_other(name)}")
 
-        sent = _exchange(random.Random(seed), rigs, sessions, parts, messages, faults)
+        chance, sends = random.Random(seed), Sends()
+        if clustered:
+            _exchange(chance, rigs, sessions, parts, sends, range(messages // 2), faults - 1)
+            cluster.kill_leader()
+            _exchange(chance, rigs, sessions, {}, sends, range(messages // 2, messages), 0)
+        else:
+            _exchange(chance, rigs, sessions, parts, sends, range(messages), faults)
         with suppress(TimeoutError):  # What has not arrived by then is counted as lost.
             until(lambda: not any(_unread(rig) for rig in rigs.values()), 120 + messages / 10)
         read = defaultdict(list)
         for name, rig in rigs.items():
             rig.idle()
             for session in sessions[name]:
+                sends.note_failures(rig.history(session))
                 for body in rig.received(session):
-                    sender, delivery, _ = body.split()
+                    sender, delivery, *_ = body.split()
                     read[sender, session, delivery].append(body)
-        return tally("across machines", faults, sent, read)
+        return tally("NATS cluster" if clustered else "NATS server", faults, sends, read)
 
 
 def _exchange(
@@ -59,12 +83,12 @@ def _exchange(
     rigs: dict[str, Rig],
     sessions: dict[str, list[str]],
     parts: Faults,
-    messages: int,
+    sends: Sends,
+    numbers: range,
     faults: int,
-) -> dict[tuple[str, str, str], list[str]]:
+) -> None:
     """Faults overlap, and each strikes right after a send, while that is still under way."""
-    sent = defaultdict(list)
-    due = sorted(chance.randrange(messages) for _ in range(faults))
+    due = sorted(chance.choice(numbers) for _ in range(faults))
     broken: dict[str, tuple[int, Callable[[], object]]] = {}
 
     def mend(part: str) -> None:
@@ -73,15 +97,17 @@ def _exchange(
             for rig in rigs.values():
                 connected(rig)
 
-    for number in range(messages):
+    for number in numbers:
         if broken.keys() >= rigs.keys():
             mend(chance.choice(sorted(rigs)))
         name = chance.choice(sorted(rigs.keys() - broken.keys()))
         sender, recipient = chance.choice(sessions[name]), chance.choice(sessions[_other(name)])
         delivery = chance.choice(["steer", "queue"])
         body = f"{sender} {delivery} {number}"
-        rigs[name].send(sender, f"{recipient}@{_other(name)}", body, delivery)
-        sent[sender, recipient, delivery].append(body)
+        if number % _LONG_EVERY == 0:
+            body += " " + "x" * _MAX_BYTES["west"]
+        send = partial(rigs[name].send, sender, f"{recipient}@{_other(name)}", body, delivery)
+        sends.attempt((sender, recipient, delivery), body, send)
         for _ in range(due.count(number)):
             if (part := chance.choice(sorted(parts))) in broken:
                 mend(part)
@@ -93,7 +119,11 @@ def _exchange(
             mend(part)
     for part in list(broken):
         mend(part)
-    return sent
+
+
+def _each(action: Callable[[Cable], None], cables: list[Cable]) -> None:
+    for cable in cables:
+        action(cable)
 
 
 def _other(name: str) -> str:
@@ -101,4 +131,4 @@ def _other(name: str) -> str:
 
 
 def _unread(rig: Rig) -> bool:
-    return bool(rig.query("SELECT 1 FROM messages WHERE settled IS NULL AND kind != 'notice' LIMIT 1"))
+    return bool(rig.query("SELECT 1 FROM messages WHERE settled IS NULL AND delivery != 'context' LIMIT 1"))

@@ -104,6 +104,15 @@ class NatsCluster:
         """The node that serves the mail stream. All three must be up."""
         return self.nodes[until(lambda: self._placement(f"STREAM.INFO.{STREAM}").get("leader"), 90)]
 
+    def kill_leader(self) -> None:
+        self._dead = self.leader()
+        self._dead.kill()
+
+    def revive(self) -> None:
+        """Start the node that `kill_leader` killed, and wait until the cluster can spare another."""
+        self._dead.start()
+        until(self.replicated, 120)
+
     def replicated(self, *machines: str) -> bool:
         """Whether every node has an up-to-date copy of the mail stream, and of these machines' consumers."""
         for request in (f"STREAM.INFO.{STREAM}", *(f"CONSUMER.INFO.{STREAM}.{name}" for name in machines)):
