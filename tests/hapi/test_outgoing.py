@@ -1,7 +1,10 @@
 """Listing, reading and pinging the sessions of the real hub."""
 
 import re
+import time
 import uuid
+
+import pytest
 
 from session_messaging import Rights
 from session_messaging.testing import until
@@ -36,7 +39,8 @@ def test_list_inspect_and_ping(start, space, monkeypatch):
 
     receipt = ping(rig, lead, agent.id[:8], "请跑测试")
     assert receipt.text == (
-        f'Queued for "登录页" ({agent.id}): the hub has it. Do not send it again.'
+        f'Queued for "登录页" ({agent.id}): the hub has it, but cannot steer that agent, which reads it once any'
+        " current turn has ended. Do not send it again."
         " It cannot ping back: read any answer later with inspect_peer."
     )
     until(lambda: len(agent.pushed) == 2)
@@ -156,6 +160,44 @@ def test_the_sender_is_told_of_a_message_removed_on_the_hub(start_embedded, spac
     [notice] = until(lambda: rig.notices(a))
     assert "a person removed it on the hub" in notice
     assert not space.rows(agent.id)
+
+
+@pytest.mark.parametrize(("flavor", "mode"), [("pi", "steer"), ("codex", "queue"), ("claude", "queue")])
+def test_the_receipt_says_when_the_hub_will_not_steer(start_embedded, space, flavor, mode):
+    agent = space.agent("agent", flavor=flavor, piSessionId="ready")
+    agent.beat(thinking=True)
+    rig = start_embedded(space.row())
+    receipt = ping(rig, rig.session("a"), agent.id, "hi")
+    [pushed] = until(lambda: agent.pushed)
+    assert pushed["content"]["meta"]["deliveryMode"] == mode
+    assert ("cannot steer" in receipt.text) == (mode == "queue")
+
+
+def test_the_sender_is_told_of_what_was_still_waiting_when_a_session_ended(start_embedded, space):
+    agent = space.agent("agent")
+    rig = start_embedded(space.row())
+    a = rig.session("a")
+    done, left = (ping(rig, a, agent.id, body).value["message_id"] for body in ("done", "left"))
+    until(lambda: len(agent.pushed) == 2)
+    rig.quit()
+    agent.tell("messages-consumed", localIds=[agent.pushed[0]["localId"]])
+    agent.say("That is done.")
+    until(lambda: time.time() * 1000 > space.rows(agent.id)[-1]["createdAt"] + 1)  # The hub counts in milliseconds.
+    agent.tell("session-end", time=int(time.time() * 1000))
+    rig.start()
+    [notice] = until(lambda: rig.notices(a))
+    assert notice.endswith("will never be read: that session ended before it got to it.")
+    assert (rig.state(done), rig.state(left)) == ("read", "failed")
+
+
+def test_a_message_that_is_removed_here_leaves_the_hub(start_embedded, space):
+    agent = space.agent("agent")
+    rig = start_embedded(space.row())
+    a = rig.session("a")
+    message = ping(rig, a, agent.id, "never mind").value["message_id"]
+    assert space.rows(agent.id)
+    rig.remove(a, message)
+    until(lambda: not space.rows(agent.id))
 
 
 def test_nobody_gains_privilege_through_the_hub(start_embedded, space):

@@ -86,6 +86,46 @@ def test_the_far_home_is_told_of_a_refusal_and_of_wider_rights(start_embedded, s
     assert near.query("SELECT hop FROM messages WHERE recipient = ?", a) == [(2,)]
 
 
+def test_the_far_home_is_told_when_a_person_refuses_its_message(start_embedded, space, tmp_path):
+    near = start_embedded(space.row(publish=True))
+    far = start_embedded(space.row(publish=True), home=tmp_path / "far")
+    a, b = near.session("a"), far.session("b")
+    space.published("a")
+    assert ping(near, a, space.published("b"), "may I?").value["reason"] == "the hub has it"
+    [(message, _)] = until(lambda: held(far))
+    far.decide(b, message, allow=False)
+    until(lambda: near.query("SELECT 1 FROM messages WHERE recipient = ? AND state = 'parked'", a))
+    near.prompt(a, "any news?")
+    assert "will never be read: a person refused it" in until(lambda: near.received(a))[0]
+
+
+@pytest.mark.parametrize("ending", ["refused", "archived"])
+def test_the_hub_is_told_of_a_message_that_fails_after_it_was_held(start_embedded, space, cable, ending):
+    rig = start_embedded(space.row(apiUrl=cable.url, publish=True))
+    a = rig.session("a")
+    key = space.published("a")
+    space.write(key, "edit this")
+    until(lambda: space.notes(key))
+    cable.unplug()
+    if ending == "refused":
+        rig.decide(a, held(rig)[0][0], allow=False)
+    else:
+        rig.archive(a)
+    cable.unplugged = False
+    until(lambda: space.notes(key)[-1].startswith('[session-messaging] Not delivered: "edit this", because'))
+    until(lambda: not rig.query("SELECT 1 FROM hapi_news"))
+
+
+def test_the_hub_is_told_that_attachments_were_left_out(start_embedded, space):
+    rig = start_embedded(space.row(publish=True, trust=True))
+    a = rig.session("a")
+    key = space.published("a")
+    picture = {"id": "1", "filename": "a.png", "mimeType": "image/png", "size": 1, "path": "/a.png"}
+    space.write(key, "see the picture", attachments=[picture])
+    assert "attachments were left out" in until(lambda: space.notes(key))[0]
+    until(lambda: rig.received(a) == ["see the picture"])
+
+
 def test_only_what_the_settings_allow_is_published(start_embedded, space):
     rig = start_embedded(space.row())
     shared, _ = rig.session("shared", "open"), rig.session("private", "secret")

@@ -5,17 +5,20 @@ import json
 import logging
 from collections.abc import Sequence
 from typing import Any, NoReturn
+from urllib.parse import quote
 
 import aiohttp
 
 from session_messaging.errors import Refusal
 from session_messaging.remote.hapi.config import TOKEN_CURE, Access
-from session_messaging.remote.hapi.wire import Peer, Post, dig, items, peer_of, post_of, text, word
+from session_messaging.remote.hapi.wire import Peer, Post, dig, items, peer_of, post_of, text, whole, word
 from session_messaging.values import Json
 
 #: Above the largest message that can be configured, however JSON escapes it.
 MAX_ANSWER_BYTES = 16 << 20
 TIMEOUT_SECONDS = 15.0
+#: The most rows of a conversation that the hub gives at once.
+MAX_ROWS = 200
 _RESUME_SECONDS = 60.0
 _AT_ONCE = 8
 _MAX_IDS = 1000
@@ -77,17 +80,18 @@ class Hub:
         path = f"/cli/sessions/{key}/messages?afterSeq={seq}&limit={limit}"
         return [post for post in _posts(await self._expect("GET", path, missing=True)) if post.seq > seq]
 
-    async def taken(self, key: str, local_ids: Sequence[str]) -> dict[str, bool]:
-        """For each of these messages that the hub has, whether the session has taken it."""
-        known: dict[str, bool] = {}
+    async def taken(self, key: str, local_ids: Sequence[str]) -> dict[str, float]:
+        """For each of these messages that the hub has, when it left the session's queue, or 0 if it has not."""
+        known: dict[str, float] = {}
         for start in range(0, len(local_ids), _MAX_IDS):
             asked = {"localIds": local_ids[start : start + _MAX_IDS]}
             found = await self._expect("POST", f"/api/sessions/{key}/messages/queued-state", asked)
             if not isinstance(dig(found, "queuedLocalIds"), list):  # Silence would read as "send them all again".
                 raise self.unavailable("gave no receipts")
             waiting = items(found, "queuedLocalIds") + items(found, "indeterminateLocalIds")
-            known |= {text(each): False for each in waiting}
-            known |= {text(each, "localId"): True for each in items(found, "invokedLocalMessages")}
+            known |= {text(each): 0 for each in waiting}
+            for each in items(found, "invokedLocalMessages"):
+                known[text(each, "localId")] = whole(each, "invokedAt") / 1000
         return known
 
     async def send(self, key: str, message: Json) -> bool:
@@ -96,6 +100,10 @@ class Hub:
         if status not in (200, 400, 413):
             raise self.unavailable(f"did not take the message (HTTP {status})")
         return status == 200
+
+    async def cancel(self, key: str, local_id: str) -> None:
+        """Take a message out of the session's queue, if it is still there."""
+        await self._expect("DELETE", f"/api/sessions/{key}/messages/{quote(local_id, safe='')}", missing=True)
 
     async def resume(self, key: str) -> tuple[str, str]:
         """The session's id from now on, or else the hub's code for why it stays down."""

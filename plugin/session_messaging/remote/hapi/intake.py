@@ -12,7 +12,7 @@ from session_messaging.messaging import Messaging
 from session_messaging.messaging.framing import DAY
 from session_messaging.remote.hapi.client import Hub, Unreadable
 from session_messaging.remote.hapi.line import Line
-from session_messaging.remote.hapi.records import NOBODY, Records
+from session_messaging.remote.hapi.records import ARRIVAL, NOBODY, Records
 from session_messaging.remote.hapi.wire import Peer, Post, agent_says, stamp_of, unframed
 from session_messaging.runtime import Context
 from session_messaging.values import Draft, MessageId, Rights, SessionId
@@ -37,10 +37,11 @@ class Parts:
 class Intake:
     """A push only says where to read. Reading is the same for a live message and for one that was missed."""
 
-    def __init__(self, parts: Parts, key: str, session: SessionId, dropped: Callable[[], None]) -> None:
+    def __init__(self, parts: Parts, key: str, session: SessionId, stirred: Callable[[], None]) -> None:
+        """`stirred` is called when the connection ends, and when there is something for `tell_news`."""
         self._parts, self._hub, self._store = parts, parts.hub, parts.context.store
-        self._key, self._session = key, session
-        self.line = Line(parts.hub, key, self._rung, dropped)
+        self._key, self._session, self._stirred = key, session, stirred
+        self.line = Line(parts.hub, key, self._rung, stirred)
         self.due = asyncio.Event()
         #: The hub's history may have been cut or replaced since the cursor was stored.
         self._in_doubt = True
@@ -66,6 +67,16 @@ class Intake:
         except BaseException:
             self._rewind, self._in_doubt = min(self._rewind, after), self._in_doubt or doubted
             raise
+
+    async def tell_news(self) -> None:
+        """Write the waiting lines in the hub's conversation, and wait until the hub has heard all that it was told."""
+        news = self._store.all("SELECT seq, text FROM hapi_news WHERE id = ? ORDER BY seq", (self._key,))
+        for _, text in news:
+            await self.line.tell("message", message=agent_says(f"[session-messaging] {text}"))
+        await self.line.confirm()
+        if news:
+            sql = "DELETE FROM hapi_news WHERE id = ? AND seq <= ?"
+            await self._store.write(self._store.run, sql, (self._key, news[-1][0]))
 
     def _rung(self, seq: int) -> None:
         """One behind the cursor was scheduled for later, or was never acknowledged, or reuses a freed place."""
@@ -97,7 +108,7 @@ class Intake:
         sender = await self._claimed_sender(post)
         while True:
             try:
-                news = await self._store.write(self._admit, post, sender, ahead=ahead)
+                await self._store.write(self._record, post, sender, ahead=ahead)
                 break
             except Refusal as refusal:
                 if isinstance(refusal, StoreError):
@@ -105,8 +116,6 @@ class Intake:
                 await self._parts.context.clock.sleep(_FULL_SECONDS)
         if post.pending:
             await self.line.tell("messages-consumed", localIds=[post.local_id], clearQueuedThinkingGrace=True)
-        if news:
-            await self.line.tell("message", message=agent_says(f"[session-messaging] {news}"))
 
     async def _claimed_sender(self, post: Post) -> Peer | None:
         """The hub session that another home says this is from. Whoever has the token could act as it anyway."""
@@ -117,12 +126,16 @@ class Intake:
             await self._parts.check_receipts(SessionId(stamp.sender))  # So that an answer is known for one.
         return await self._hub.session(stamp.sender)
 
-    def _admit(self, post: Post, sender: Peer | None, *, ahead: bool) -> str:
-        """Gives news for whoever wrote it. Raises, leaving the cursor, when the message must wait."""
+    def _record(self, post: Post, sender: Peer | None, *, ahead: bool) -> None:
+        """Raises, leaving the cursor, when the message must wait."""
         if ahead:
             self._store.run("UPDATE hapi_published SET seq = ?, at = ? WHERE id = ?", (post.seq, post.at, self._key))
-        if post.role != "person":
-            return ""
+        if post.role == "person" and (news := self._admit(post, sender)):
+            self._parts.records.add_news(self._key, news)
+            self._store.after_commit(self._stirred)
+
+    def _admit(self, post: Post, sender: Peer | None) -> str:
+        """Gives news for whoever wrote it."""
         draft = None
         try:
             draft = self._draft(post, sender)
@@ -135,7 +148,12 @@ class Intake:
                 notify, hop = self._parts.messaging.notices.notify, (draft.hop or 0) + 1
                 notify(f"{draft.id}.failed", draft.sender.id, news, about=draft.recipient, hop=hop)
             return f"Not delivered: {refusal}"
-        return f"Held until a person allows it: {message.reason}." if message.state == "held" and not repeat else ""
+        remarks = []
+        if message.state == "held":
+            remarks.append(f"Held until a person allows it: {message.reason}.")
+        if post.has_attachments:
+            remarks.append("Its attachments were left out: only text is passed on.")
+        return "" if repeat else " ".join(remarks)
 
     def _draft(self, post: Post, peer: Peer | None) -> Draft:
         parts, stamp = self._parts, stamp_of(post)
@@ -152,7 +170,7 @@ class Intake:
             delivery=stamp.delivery if stamp else "steer",
             kind="no_answer" if peer and body is None else "ping",  # Unframed, it is another home's notice.
             hint=_NO_SENDER if sender.id == NOBODY else "",
-            id=MessageId(f"hapi-{post.id}"),
+            id=MessageId(ARRIVAL + post.id),
             hop=stamp.hop if stamp else parts.records.next_hop(recipient),
             # The hub's clock counts only to park old mail. A slow one must not lift the rate limit.
             created=post.at if 0 < post.at < parts.context.clock.now() - DAY else None,

@@ -11,7 +11,7 @@ from session_messaging.hookspecs import hookimpl
 from session_messaging.messaging import Messaging
 from session_messaging.messaging.framing import frame
 from session_messaging.ports import Contents, Inbox
-from session_messaging.remote.hapi.client import Hub, HubError
+from session_messaging.remote.hapi.client import MAX_ROWS, Hub, HubError
 from session_messaging.remote.hapi.records import HOST, NOBODY, PLACE, Records
 from session_messaging.remote.hapi.wire import HUB_ID, Peer, local_id
 from session_messaging.runtime import Context
@@ -20,6 +20,9 @@ from session_messaging.values import Delivery, Message, MessageId, Relay, Sessio
 #: How long mail waits for a session that does not come up. After a restart of the hub, none is up at first.
 WAKE_SECONDS = 60.0
 _FIRST_CHECK_SECONDS, _LAST_CHECK_SECONDS = 0.25, 60.0
+_CANCEL_AGAIN_SECONDS = 5.0
+#: How far before its last messages an agent's last words are looked for.
+_SPARE_ROWS = 10
 _BUSY = "another process is passing that session's mail to the hub"
 
 
@@ -44,6 +47,22 @@ class Outgoing:
         return self._inboxes[session.id]
 
     @hookimpl
+    def message_changed(self, message: Message) -> None:
+        if message.state == "failed" and message.code == "removed":
+            recipient = self._messaging.directory.get(message.recipient)
+            if recipient and recipient.host == HOST:
+                self._context.store.after_commit(lambda: self._context.spawn(self._take_back(message)))
+
+    async def _take_back(self, message: Message) -> None:
+        key = local_id(message, self._hub.access.hub_id(message.sender))
+        while True:
+            try:
+                return await self._hub.cancel(self._records.current(message.recipient), key)
+            except HubError as error:
+                self._hub.report(error)
+            await self._context.clock.sleep(_CANCEL_AGAIN_SECONDS)
+
+    @hookimpl
     def turn_trigger(self, message: Message, recipient: Session, delivery: Delivery) -> Relay | None:
         """The usual frame, but an agent on the hub has other means to answer."""
         if recipient.host != HOST:
@@ -59,7 +78,7 @@ class Outgoing:
 
 @define(eq=False)
 class HubInbox:
-    """What the hub holds cannot be taken back, so it counts as being read."""
+    """What the hub holds cannot be moved, so it counts as being read."""
 
     _context: Context
     _messaging: Messaging
@@ -81,13 +100,14 @@ class HubInbox:
             with self._waiting_out_faults():
                 self._peer = peer = await self._look_up()
                 taken = await self._hub.taken(peer.id, [self._local_id(message) for message in mail])
-            await self._context.store.write(self._settle, peer, mail, taken)
+                discarded = await self._discarded(taken)
+            await self._context.store.write(self._settle, peer, mail, taken, discarded)
         inside = [message.id for message in self._mail() if message.state != "queued"]
-        news = "the hub has it" if self._peer and self._peer.active else "the hub resumed that session and has it"
-        return Contents(dict.fromkeys(inside, "taken"), awake=True, forwarding=news)
+        return Contents(dict.fromkeys(inside, "taken"), awake=True, forwarding=self._forwarding())
 
     async def put(self, relays: Sequence[Relay], withdraw: Collection[MessageId]) -> bool:
-        if quiet := [relay.message for relay in relays if relay.delivery == "context"]:
+        parked = [relay.message for relay in relays if relay.delivery == "context"]
+        if quiet := [message for message in parked if not self._can_leave(message)]:
             return await self._fail(quiet, "send_failed", "the hub has no way to leave it without waking that session")
         if not relays:
             return True
@@ -120,19 +140,46 @@ class HubInbox:
             raise Unreachable(_BUSY, retry=True)  # Resuming it may have given it another id.
         raise Refusal("not_found", "that session is no longer on the hub")
 
-    def _settle(self, peer: Peer, mail: Sequence[Message], taken: dict[str, bool]) -> None:
+    def _forwarding(self) -> str:
+        """What a receipt says of a message that the hub has accepted."""
+        peer = self._peer
+        if not (peer and peer.active):
+            return "the hub resumed that session and has it"
+        if peer.steerable:
+            return "the hub has it"
+        return "the hub has it, but cannot steer that agent, which reads it once any current turn has ended"
+
+    def _can_leave(self, message: Message) -> bool:
+        """Another home can take the quiet notice that a person refused its message, which it believes was read."""
+        is_failure = message.is_notice and message.id.endswith(".failed")
+        return is_failure and message.delivery == "context" and bool(self._peer and self._peer.published)
+
+    async def _discarded(self, taken: dict[str, float]) -> set[str]:
+        """When an agent ends, the hub marks its whole queue as taken. An agent that took a message writes after it."""
+        if not any(taken.values()):
+            return set()
+        peer = await self._look_up()  # Again, as it may have ended just before `taken` was asked for.
+        if peer.active or peer.published:  # A home fetches even what the hub has marked.
+            return set()
+        posts = await self._hub.latest(peer.id, min(len(taken) + _SPARE_ROWS, MAX_ROWS))
+        last_words = max((post.at for post in posts if post.role == "agent"), default=0)
+        return {key for key, at in taken.items() if at > last_words}
+
+    def _settle(self, peer: Peer, mail: Sequence[Message], taken: dict[str, float], discarded: set[str]) -> None:
         """`mail` was read before the hub was asked, so whatever it calls delivered has been on the hub."""
         outbox = self._messaging.outbox
         self._records.note(evolve(peer, id=self._session))
         for message in mail:
-            match taken.get(self._local_id(message)), message.state:
-                case True, _:
-                    outbox.mark_read(message.id)
-                case False, "queued":  # An attempt that seemed to fail had worked.
-                    sql = "UPDATE messages SET state = 'delivered' WHERE id = ? AND state = 'queued'"
-                    self._context.store.run(sql, (message.id,))
-                case None, "delivered" | "parked":
-                    outbox.fail(message.id, "removed", "a person removed it on the hub")
+            key = self._local_id(message)
+            if key in discarded:
+                outbox.fail(message.id, "session_ended", "that session ended before it got to it")
+            elif taken.get(key):
+                outbox.mark_read(message.id)
+            elif key in taken:  # If it is still queued, an attempt that seemed to fail had worked.
+                sql = "UPDATE messages SET state = 'delivered' WHERE id = ? AND state = 'queued'"
+                self._context.store.run(sql, (message.id,))
+            elif message.state in ("delivered", "parked"):
+                outbox.fail(message.id, "removed", "a person removed it on the hub")
 
     async def _post(self, peer: Peer, relays: Sequence[Relay]) -> bool:
         # Another process may have posted some since `open`, and the hub would push a repeat to the agent again.
@@ -154,7 +201,8 @@ class HubInbox:
         self.stop_waiting()
         await self._context.store.write(self._records.count_hops, mail)
         for relay in relays:
-            body = {"text": relay.text, "localId": self._local_id(relay.message), "deliveryMode": relay.delivery}
+            mode = "steer" if relay.delivery == "steer" else "queue"
+            body = {"text": relay.text, "localId": self._local_id(relay.message), "deliveryMode": mode}
             if not await self._hub.send(peer.id, body):
                 return await self._fail([relay.message], "send_failed", "the hub refused it")
         return True

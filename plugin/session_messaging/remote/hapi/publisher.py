@@ -9,7 +9,7 @@ from session_messaging.errors import Refusal, StoreError
 from session_messaging.hookspecs import hookimpl
 from session_messaging.remote.hapi.intake import Intake, Parts
 from session_messaging.remote.hapi.records import PLACE
-from session_messaging.remote.hapi.wire import permission_mode
+from session_messaging.remote.hapi.wire import PUBLISHED_MARK, permission_mode
 from session_messaging.values import Session, SessionId
 
 #: Each takes a socket, because the hub pushes only one session's messages on each.
@@ -98,7 +98,7 @@ class _Presence:
         self._store, self._clock = parts.context.store, parts.context.clock
         self._session = Session(session, "")
         self._changed = asyncio.Event()
-        self._intake = Intake(parts, key, session, dropped=self._changed.set)
+        self._intake = Intake(parts, key, session, stirred=self._changed.set)
         self._line = self._intake.line
         self._delay = _REST_SECONDS
 
@@ -119,15 +119,16 @@ class _Presence:
         async def end() -> None:
             async with exits, self._line.connected():
                 await self._line.tell("session-end", time=self._milliseconds())
-                await self._line.confirm()
+                await self._intake.tell_news()
             await self._intake.catch_up()
-            await self._store.write(self._store.run, "UPDATE hapi_published SET live = 0 WHERE id = ?", (self._key,))
+            sql = "UPDATE hapi_published SET live = EXISTS (SELECT 1 FROM hapi_news WHERE id = ?1) WHERE id = ?1"
+            await self._store.write(self._store.run, sql, (self._key,))
 
         await self._persist(end)
 
     async def _keep_alive(self) -> None:
         # With a runner's own host name here, pinging a session that has left would make that runner start an agent.
-        about = {"host": f"{socket.gethostname()} (session-messaging)", "flavor": "dsh"}
+        about = {"host": socket.gethostname() + PUBLISHED_MARK, "flavor": "dsh"}
         name = self._name()
         peer = await self._hub.register(self._key, about | {"name": name, "path": self._session.workspace})
         name = peer.name if peer else name
@@ -138,7 +139,7 @@ class _Presence:
             while True:
                 busy, mode = self._session.status == "running", permission_mode(self._session.rights)
                 await self._line.tell("session-alive", time=self._milliseconds(), thinking=busy, permissionMode=mode)
-                await self._line.confirm()
+                await self._intake.tell_news()
                 if name != self._name():
                     await self._hub.rename(self._key, name := self._name())
                 self._delay = _REST_SECONDS

@@ -10,13 +10,16 @@ from session_messaging.messaging import Directory
 from session_messaging.messaging.framing import DAY
 from session_messaging.remote.hapi.wire import Peer
 from session_messaging.runtime import Context
-from session_messaging.values import Message, Rights, Session, SessionId
+from session_messaging.values import Message, Rights, Session, SessionId, quote, shorten
 
 HOST = "hapi"
 #: No folder is spelt like this, so to `crossWorkspace`, `scope` and `allowCwds` the hub is always elsewhere.
 PLACE = "hapi:"
 #: The sender of whatever comes from the hub without a name.
 NOBODY = SessionId("hapi-hub")
+#: Starts the id of every message that comes from the hub.
+ARRIVAL = "hapi-"
+_EXCERPT = 60
 
 STEPS = [
     [
@@ -29,7 +32,13 @@ STEPS = [
         "CREATE TABLE hapi_hops (session TEXT PRIMARY KEY, hop INTEGER NOT NULL, at REAL NOT NULL)",
         "CREATE INDEX hapi_hops_recent ON hapi_hops (at)",
         "CREATE TABLE hapi_leases (name TEXT PRIMARY KEY, owner TEXT NOT NULL REFERENCES processes ON DELETE CASCADE)",
-    ]
+    ],
+    [
+        # Lines that are yet to be written in a published session's conversation on the hub.
+        """CREATE TABLE hapi_news (
+            seq INTEGER PRIMARY KEY, id TEXT NOT NULL REFERENCES hapi_published ON DELETE CASCADE, text TEXT NOT NULL
+        )""",
+    ],
 ]
 
 
@@ -78,6 +87,11 @@ class Records:
         )
         return (highest or 0) + 1
 
+    def add_news(self, key: str, text: str) -> None:
+        """A session that has left the hub counts as `live` again, so that the publisher visits it once more."""
+        self._store.run("INSERT INTO hapi_news (id, text) VALUES (?, ?)", (key, text))
+        self._store.run("UPDATE hapi_published SET live = 1 WHERE id = ?", (key,))
+
     def leased_to_another(self, name: str) -> bool:
         return self._store.one("SELECT owner FROM hapi_leases WHERE name = ?", (name,)) not in (None, self._me)
 
@@ -97,6 +111,10 @@ class Records:
     def message_changed(self, message: Message) -> None:
         if message.sender == NOBODY and message.released and message.state == "queued":
             self._store.run("DELETE FROM hapi_hops")
+        if message.state == "failed" and message.id.startswith(ARRIVAL) and not message.is_notice:
+            news = f"Not delivered: {quote(shorten(message.body, _EXCERPT))}, because {message.reason}."
+            for (key,) in self._store.all("SELECT id FROM hapi_published WHERE session = ?", (message.recipient,)):
+                self.add_news(key, news)
 
     @hookimpl
     def prune(self, before: float) -> None:

@@ -3,7 +3,7 @@
 from session_messaging.errors import Refusal
 from session_messaging.messaging import Messaging
 from session_messaging.messaging.transcripts import frame_transcript
-from session_messaging.remote.hapi.client import Hub, HubError
+from session_messaging.remote.hapi.client import MAX_ROWS, Hub, HubError
 from session_messaging.remote.hapi.config import Access, Config, own_hub_session
 from session_messaging.remote.hapi.intake import Parts
 from session_messaging.remote.hapi.local import LocalPeers, facts, inspected, listed
@@ -14,8 +14,6 @@ from session_messaging.remote.hapi.wire import HUB_ID, Peer, entry_of
 from session_messaging.runtime import Context
 from session_messaging.values import Json, Result, Session, SessionId, quote
 
-#: The most rows that the hub gives at once. Many are tool calls, which are not shown.
-_MAX_ROWS = 200
 _CANDIDATES = 5
 
 
@@ -52,7 +50,7 @@ class HubPeers(LocalPeers):
         if local := self._records.published_as(key):
             return await super().inspect(caller, local, limit)
         peer = await self._load(key)
-        posts = await self._hub.latest(key, min(4 * limit, _MAX_ROWS))
+        posts = await self._hub.latest(key, min(4 * limit, MAX_ROWS))  # Many are tool calls, which are not shown.
         entries, now = [entry_of(post) for post in posts if post.text][-limit:], self._context.clock.now()
         return inspected(_facts(peer), frame_transcript(f"{quote(peer.name)} ({key})", entries, now), now)
 

@@ -1,7 +1,7 @@
 """What the hub says, as values. Any client can put any JSON there, so nothing here raises."""
 
 import re
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from attrs import frozen
 
@@ -9,6 +9,8 @@ from session_messaging.values import Delivery, Entry, Json, Message, Rights, Sta
 
 #: Only these pass for a hub session's id, so that one can never shadow a local title or alias.
 HUB_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+#: Ends the host name of a session that this library publishes.
+PUBLISHED_MARK = " (session-messaging)"
 _MAX_NAME = 200
 #: HAPI's permission modes that act without asking. Any other agent ranks as able to write in its workspace.
 _RIGHTS = {
@@ -16,7 +18,7 @@ _RIGHTS = {
     **dict.fromkeys(("auto", "autoReview", "safe-yolo"), Rights.AUTO),
 }
 _WORD = re.compile(r"[\w-]{1,64}", re.ASCII)
-_STAMP = re.compile(rf"sm:(steer|queue):([0-9]{{1,9}}):({HUB_ID.pattern}):")
+_STAMP = re.compile(rf"sm:(steer|queue|context):([0-9]{{1,9}}):({HUB_ID.pattern}):")
 _FRAMED = re.compile(r"\[From session [^\n]*\]\n<(msg-\w{1,32})>\n(.*)\n</\1>\n", re.DOTALL)
 
 
@@ -33,10 +35,17 @@ class Peer:
     updated: float
     #: It takes messages. A Pi agent is active before it does, and hangs on one that comes early.
     ready: bool
+    #: A home of this library published it.
+    published: bool
 
     @property
     def active(self) -> bool:
         return self.status != "stored"
+
+    @property
+    def steerable(self) -> bool:
+        """The hub turns `steer` into `queue` for every agent but Pi. Another home reads it from the `Stamp`."""
+        return self.flavor == "pi" or self.published
 
 
 @frozen
@@ -52,6 +61,7 @@ class Post:
     local_id: str
     #: The hub waits to hear that it was taken.
     pending: bool
+    has_attachments: bool = False
 
 
 @frozen
@@ -104,6 +114,7 @@ def peer_of(session: Any) -> Peer | None:
         rights=max(_RIGHTS.get(mode, Rights.WORKSPACE_WRITE) for mode in modes),
         updated=whole(session, "updatedAt") / 1000,
         ready=active and (flavor != "pi" or bool(text(about, "piSessionId"))),
+        published=text(about, "host").endswith(PUBLISHED_MARK),
     )
 
 
@@ -120,7 +131,14 @@ def post_of(row: Any) -> Post | None:
     said = text(content) or text(content, "text") or (None if person else _agent_text(content))
     pending = bool(local_id) and dig(row, "invokedAt") is None
     return Post(
-        key, seq, whole(row, "createdAt") / 1000, "person" if person else "agent", said or None, local_id, pending
+        id=key,
+        seq=seq,
+        at=whole(row, "createdAt") / 1000,
+        role="person" if person else "agent",
+        text=said or None,
+        local_id=local_id,
+        pending=pending,
+        has_attachments=bool(items(content, "attachments")),
     )
 
 
@@ -149,7 +167,7 @@ def local_id(message: Message, sender: str) -> str:
 
 def stamp_of(post: Post) -> Stamp | None:
     if found := _STAMP.match(post.local_id):
-        return Stamp("queue" if found[1] == "queue" else "steer", max(int(found[2]), 1), found[3])
+        return Stamp(cast(Delivery, found[1]), max(int(found[2]), 1), found[3])
     return None
 
 
