@@ -9,8 +9,8 @@ from attrs import Factory, define, frozen
 from session_messaging import Refusal
 from session_messaging.values import Entry, Json
 
-#: The host gives these codes to a call that it lost track of, so the message may have been accepted.
-CUT_SHORT = ("python_down", "host_error")
+#: DSH also gives this code to a call during which Python died, so the message may have been accepted.
+CUT_SHORT = "python_down"
 
 
 @define
@@ -63,7 +63,7 @@ class Tally:
     out_of_order: int
     refused_but_read: int
     failed_but_read: int
-    #: Refused with one of `CUT_SHORT`, and read all the same. It breaks no promise.
+    #: Refused with `CUT_SHORT`, and read all the same. It breaks no promise.
     cut_short_but_read: int
 
     @property
@@ -85,7 +85,7 @@ def tally(name: str, faults: int, sends: Sends, read: Mapping[Hashable, Sequence
         duplicated += counts.total() - len(counts)
         out_of_order += sum(later < earlier for earlier, later in pairwise(places[b] for b in counts if b in places))
     all_read = set(chain.from_iterable(read.values()))
-    cut_short = {body for body, code in sends.refused.items() if code in CUT_SHORT}
+    cut_short = {body for body, code in sends.refused.items() if code == CUT_SHORT}
     return Tally(
         name=name,
         faults=faults,
