@@ -2,10 +2,9 @@
 
 import json
 import re
-import signal
 import sys
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 from urllib.parse import urljoin
@@ -81,10 +80,10 @@ class DshRig(Rig):
         self._browser: OpenerDirector | None = None
 
     def quit(self) -> None:
-        self._end(signal.SIGTERM)
+        self._end(DshProcess.quit)
 
     def kill(self) -> None:
-        self._end(signal.SIGKILL)
+        self._end(DshProcess.kill)
 
     def configure(self, rows: Rows) -> None:
         before = self._applied_at()
@@ -213,8 +212,8 @@ class DshRig(Rig):
     def _applied_at(self) -> Any:
         return self.js("return ctx.get('sessionMessaging')?.settled()")
 
-    def _end(self, how: int) -> None:
+    def _end(self, end: Callable[[DshProcess], str]) -> None:
         if dsh := self._dsh:
             self._dsh = None
-            if "session-messaging:" in (output := dsh.end(how)):
+            if "session-messaging:" in (output := end(dsh)):
                 print(output, file=sys.stderr)

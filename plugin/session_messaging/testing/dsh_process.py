@@ -1,11 +1,10 @@
-"""A real DSH process with a scratch home, a scripted model and a probe. Needs the `dsh` extra and Unix sockets."""
+"""A real DSH process with a scratch home, a scripted model and a probe. Needs the `dsh` extra."""
 
 import json
 import os
 import re
 import shlex
 import shutil
-import signal
 import socket
 import subprocess
 import tempfile
@@ -64,10 +63,10 @@ class DshProcess:
     ) -> None:
         self._server = ModelServer(model)
         self._folder = Path(tempfile.mkdtemp(prefix="dsh-"))
-        self._socket, self._log, probe = (self._folder / name for name in ("probe", "log", "probe.yml"))
+        self._address, self._log, probe = (self._folder / name for name in ("address", "log", "probe.yml"))
         # A copy, because DSH would serve the browser half of whichever package the file lies in.
         script = Path(shutil.copy(_HERE / "probe.js", self._folder / "probe.mjs"))
-        row = {"id": "probe", "name": script.as_uri(), "config": {"address": str(self._socket)}}
+        row = {"id": "probe", "name": script.as_uri(), "config": {"addressFile": str(self._address)}}
         probe.write_text(json.dumps([{"insert": [row]}]))
         web = profile == "web"
         command = [*dsh_command(), "--profile", profile]
@@ -84,12 +83,12 @@ class DshProcess:
                 start_new_session=True,
             )
         try:
-            until(lambda: self.process.poll() is not None or (self._socket.exists() and (self.url or not web)), 120)
+            until(lambda: self.process.poll() is not None or (self._address.exists() and (self.url or not web)), 120)
             if self.process.poll() is not None:
                 raise Refusal("dsh_failed", f"DSH exited as it started:\n{self.output[-2000:]}")
             self.js("await ctx.get('loader').await()")
         except BaseException:
-            self.end(signal.SIGKILL)
+            self.kill()
             raise
 
     @property
@@ -104,20 +103,31 @@ class DshProcess:
 
     def js(self, code: str, /, **arguments: object) -> Any:
         """Run the body of an async function that sees `ctx`, and `arguments` as `a`."""
-        with socket.socket(socket.AF_UNIX) as probe, probe.makefile("rb") as reader:
-            probe.connect(str(self._socket))
-            probe.sendall(json.dumps({"code": code, "a": arguments}).encode() + b"\n")
+        if self.process.poll() is not None:  # Its port may be another program's by now.
+            raise ConnectionError("DSH went away")
+        address = json.loads(self._address.read_bytes())
+        request = address["token"] + json.dumps({"code": code, "a": arguments})
+        with socket.create_connection(("127.0.0.1", address["port"])) as probe, probe.makefile("rb") as reader:
+            probe.sendall(f"{request}\n".encode())
             if not (answer := reader.read()):
                 raise ConnectionError("DSH went away")
         if "error" in (reply := json.loads(answer)):
             raise RuntimeError(reply["error"])
         return reply["value"]
 
-    def end(self, how: int) -> str:
-        """Signal DSH alone, so that its child has to notice. Returns what DSH printed."""
-        self.process.send_signal(how)
+    def quit(self) -> str:
+        """Let DSH shut down. Returns what it printed."""
+        if os.name == "nt":  # A signal from outside would end it at once.
+            with suppress(ConnectionError):
+                self.js("process.emit('SIGTERM')")
+        else:
+            self.process.terminate()
         with suppress(subprocess.TimeoutExpired):
             self.process.wait(20)
+        return self.kill()
+
+    def kill(self) -> str:
+        """End DSH alone, so that its child has to notice. Returns what DSH printed."""
         self.process.kill()
         self.process.communicate()
         self._server.close()
