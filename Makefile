@@ -9,7 +9,7 @@ NPM_PACKAGES := @twsxtd/hapi@0.30.7 pnpm@12.31.0
 # What checks the JavaScript.
 NPM_PACKAGES += @biomejs/biome@2.6.12 typescript@7.1.2 @types/node@22.20.8 @types/react@18.3.33
 
-.PHONY: demo test test-imitations lint format bench chaos manifest tools
+.PHONY: demo test test-imitations test-windows lint format bench chaos manifest tools
 
 demo: $(VENV)/.ready
 	$(BIN)/session-messaging demo
@@ -37,6 +37,10 @@ format: $(VENV)/.ready tools
 	$(BIN)/ruff check --select I --fix
 	$(BIN)/ruff format
 	$(NPM_BIN)/biome check --write --linter-enabled=false
+
+# On Debian, as root: both demos and the tests, on Windows builds of Python and DSH under Wine.
+test-windows: $(VENV)/.ready
+	.ci/windows $(ARGS)
 
 bench: $(VENV)/.ready
 	$(BIN)/python -m bench $(ARGS)

@@ -23,7 +23,7 @@ from session_messaging.testing.model_server import ModelServer
 
 ROOT = Path(__file__).parents[1]
 THIRD_PARTY = ROOT / "tests" / "third_party"
-PAGES = {path.name: path.read_text() for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
+PAGES = {path.name: path.read_text("utf-8") for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
 ROWS = {row: point.load() for row, point in installed().items() if row.startswith(MAIN_ROW)}
 
 
@@ -73,7 +73,7 @@ def test_links_lead_to_files_and_headings():
         folder = ROOT if page == "README.md" else ROOT / "docs"
         for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
             path = folder / (target or page)
-            headings = re.findall(r"(?m)^#+ (.*)", path.read_text()) if anchor and path.exists() else []
+            headings = re.findall(r"(?m)^#+ (.*)", path.read_text("utf-8")) if anchor and path.exists() else []
             anchors = [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
             broken += [(page, target, anchor)] * (not path.exists() or (bool(anchor) and anchor not in anchors))
     assert broken == []
@@ -92,14 +92,15 @@ def test_python_examples_run(code, output, tmp_path):
     """A block that starts with a file name is a test, or the plugin that the tests install."""
     name = named[1] if (named := re.match(r"# (\w+\.py)\n", code)) else "example.py"
     if (THIRD_PARTY / name).exists():
-        assert code.partition("\n")[2] == (THIRD_PARTY / name).read_text()
+        assert code.partition("\n")[2] == (THIRD_PARTY / name).read_text("utf-8")
         return
-    (tmp_path / name).write_text(code.replace('"deepseek:deepseek-flash"', '"test"'))
+    (tmp_path / name).write_text(code.replace('"deepseek:deepseek-flash"', '"test"'), "utf-8")
     command = [sys.executable, *["-m", "pytest"] * name.startswith("test_"), name]
     with closing(ModelServer(Model())) as server:
         environment = dsh_environment(tmp_path / "home", server.url) | {"XDG_CACHE_HOME": str(tmp_path)}
         environment["PYTHONPATH"] = os.pathsep.join([str(THIRD_PARTY), *filter(None, [os.environ.get("PYTHONPATH")])])
-        run = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+        environment["PYTHONIOENCODING"] = "utf-8"
+        run = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, encoding="utf-8")
 
     assert run.returncode == 0, run.stdout + run.stderr
     assert run.stdout == output or not output

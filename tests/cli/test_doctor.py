@@ -27,6 +27,7 @@ def home(tmp_path, monkeypatch):
 def program(path, line):
     path.parent.mkdir(exist_ok=True)
     path.write_text(f"#!/bin/sh\n{line}\n")
+    path.with_suffix(".cmd").write_text(f"@{line}\n")  # For Windows.
     path.chmod(0o755)
     return path
 
@@ -118,7 +119,8 @@ def test_a_store_that_is_open_to_others_locked_newer_or_damaged(home, start_embe
     with closing(sqlite3.connect(store)) as other, other:
         other.execute("UPDATE versions SET version = 99")
         found = problems(home)
-        assert "Other users can enter" in found and "is locked" in found
+        assert "is locked" in found
+        assert "Other users can enter" in found or os.name == "nt"
     assert "newer release" in problems(home)
     store.write_bytes(damaged := store.read_bytes()[:4096] + b"\xff" * 65536)
     assert "is damaged" in problems(home)

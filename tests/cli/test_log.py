@@ -1,6 +1,7 @@
 """`log`."""
 
 import json
+import os
 import re
 import signal
 import sqlite3
@@ -132,5 +133,6 @@ def test_following_shows_new_messages_and_changes_also_after_a_purge(rig):
         rig.send(rig.a, rig.b, "new")
         until(lambda: "new" in rig.received(rig.b))
         reaches("new", "read")
-        process.send_signal(signal.SIGINT)
-        assert process.wait() == 0
+        if os.name != "nt":  # There Ctrl-C goes to a whole console, this test included.
+            process.send_signal(signal.SIGINT)
+            assert process.wait() == 0

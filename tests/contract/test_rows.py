@@ -1,5 +1,6 @@
 """Rows, their config, and a third party's plugin."""
 
+import os
 from pathlib import Path
 
 import pytest
@@ -26,7 +27,7 @@ def third_party(monkeypatch):
     """Install the package in `tests/third_party`, for this process and for DSH's child."""
     folder = Path(__file__).parents[1] / "third_party"
     monkeypatch.syspath_prepend(folder)
-    monkeypatch.setenv("PYTHONPATH", str(folder), prepend=":")
+    monkeypatch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)
 
 
 def test_three_tools_by_default_and_the_main_row_is_the_kill_switch(start):

@@ -80,6 +80,8 @@ class Promise(RuleBasedStateMachine):
     def switch_off_and_on(self, runtime):
         self.rigs[runtime].configure({"session-messaging": None})
         self.rigs[runtime].configure(UNMETERED)
+        other = self.rigs[1 - runtime]
+        other.run(other.app.reload)  # It watches the same file, and may have seen only the first change.
 
     def reads(self):
         rig = self.rigs[0]

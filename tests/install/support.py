@@ -15,7 +15,7 @@ from tests.support import need
 
 ROOT = Path(__file__).parents[2]
 #: Outside this virtual environment, so it has none of our packages.
-PYTHON = Path(sys.executable).resolve()
+PYTHON = Path(sys._base_executable).resolve()
 UV = Path(find_uv_bin())
 #: Long enough to download and unpack packages on a busy machine.
 BUILD_SECONDS = 200

@@ -83,8 +83,9 @@ def test_a_build_clears_only_parts_that_are_old_and_not_in_use(builds: Builds) -
 
 def test_a_python_without_pip_borrows_one_and_no_index_is_a_failed_download(builds: Builds, tmp_path: Path) -> None:
     run(PYTHON, "-m", "venv", "--without-pip", tmp_path / "bare")
-    env = machine(tmp_path / "nothing") | {"PIP_NO_INDEX": "1"}
-    assert builds.said(builds.start(env, tmp_path / "bare/bin/python")) == ["building", "no_download"]
+    env = machine(tmp_path / "nothing") | {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": ""}
+    python = tmp_path / "bare" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+    assert builds.said(builds.start(env, python)) == ["building", "no_download"]
     assert "ERROR" in (builds.root / "core.log").read_text()
     assert builds.folders() == []
 

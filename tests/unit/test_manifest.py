@@ -13,7 +13,8 @@ LOCAL = [MAIN_ROW, *(f"{MAIN_ROW}-{name}" for name in ("handoff", "team", "tasks
 
 
 def test_the_manifest_is_current():
-    assert {path: path.read_text() for path in manifest.FOLDER.iterdir()} == manifest.render(), "run `make manifest`"
+    written = {path: path.read_text(encoding="utf-8") for path in manifest.FOLDER.iterdir()}
+    assert written == manifest.render(), "run `make manifest`"
 
 
 def test_the_bundle_has_every_row_with_its_names_and_one_version():

@@ -23,7 +23,7 @@ def test_spellings_of_one_windows_folder():
 )
 def test_reach(config, reachable):
     reach = Reach(Config(**config))
-    assert [place for place in PLACES if reach.allows("/w/app", place)] == reachable
+    assert [place for place in PLACES if reach.allows(canonical("/w/app"), canonical(place))] == reachable
 
 
 @pytest.mark.parametrize(
