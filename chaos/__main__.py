@@ -7,13 +7,14 @@ from attrs import fields
 from rich.console import Console
 from rich.table import Table
 
-from chaos import hapi, local, nats
+from chaos import hapi, local, nats, work
 from chaos.tally import Tally
 
 #: Each with its messages and faults.
 RUNS = {
     "local": (local.run, 2000, 100),
     "bare": (partial(local.run, bare=True), 2000, 100),
+    "work": (work.run, 500, 50),
     "nats": (nats.run, 1000, 30),
     "cluster": (partial(nats.run, clustered=True), 400, 16),
     "hapi": (hapi.run, 200, 10),

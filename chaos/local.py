@@ -10,12 +10,10 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-import psutil
-
+from chaos.faults import FAULTS, WITHOUT_THE_PLUGIN, inflict, unlimited
 from chaos.tally import Sends, Tally, tally
-from session_messaging.testing import DshRig, until
+from session_messaging.testing import DshRig
 
-UNLIMITED = {"maxMessagesPerMinute": 10**6, "maxUnread": 10**6, "maxHops": 10**6}
 BARE_SEND = """const { agent, error } = await ctx.get('sessionController').resolveAgent(a.to)
 if (error) throw error
 const source = { kind: 'agent-message', form: 'relay', senderSessionId: a.sender }
@@ -23,30 +21,6 @@ const message = { id: crypto.randomUUID(), role: 'user', content: [{ type: 'text
 ctx.agents.withoutInitiator(() => agent.steer(message))
 await ctx.sessions.flush(agent.session)
 return message.id"""
-
-
-def kill(rig):
-    rig.kill()
-    rig.start()
-
-
-def kill_child(rig):
-    for child in psutil.Process(rig.dsh.process.pid).children():
-        with suppress(psutil.NoSuchProcess):
-            child.kill()
-
-
-def switch_off_and_on(rig):
-    rig.configure({"session-messaging": None})
-    reload(rig)
-
-
-def reload(rig):
-    rig.configure({"session-messaging": UNLIMITED | {"createLimit": time.monotonic_ns() % 10**9}})
-
-
-#: Without the plugin, only the first two exist.
-FAULTS = [kill, DshRig.restart, kill_child, switch_off_and_on, reload]
 
 
 class Traffic:
@@ -86,27 +60,13 @@ class Traffic:
 
 
 def run(seed: int, messages: int, faults: int, *, bare: bool = False) -> Tally:
-    chance, pace = random.Random(seed), random.Random(-seed)
-    kinds = FAULTS[:2] if bare else FAULTS
-    plan = chance.sample(kinds * -(-faults // len(kinds)), faults)
+    pace = random.Random(-seed)
     with tempfile.TemporaryDirectory() as home:
-        options = {"patches": []} if bare else {"rows": {"session-messaging": UNLIMITED}, "installed": True}
+        options = {"patches": []} if bare else {"rows": {"session-messaging": unlimited()}, "installed": True}
         with DshRig(Path(home), **options) as rig:
             rig.model.script = lambda step: time.sleep(pace.uniform(0, 0.1))
             traffic = Traffic(rig, seed, bare)
-            try:
-                for thread in traffic.threads:
-                    thread.start()
-                for fault in plan:
-                    due = traffic.sends.count() + -(-messages // faults)
-                    until(lambda: traffic.sends.count() >= due, 120)  # noqa: B023
-                    time.sleep(chance.uniform(0, 0.05))
-                    fault(rig)
-            finally:
-                traffic.done.set()
-                for thread in traffic.threads:
-                    thread.join()
-            rig.idle()
+            inflict(rig, {}, traffic, seed, messages, faults, WITHOUT_THE_PLUGIN if bare else FAULTS)
             unaided = traffic.read()
             for recipient in traffic.recipients:
                 rig.prompt(recipient, "Read what is left.")

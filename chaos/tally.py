@@ -9,8 +9,8 @@ from attrs import Factory, define, frozen
 from session_messaging import Refusal
 from session_messaging.values import Entry, Json
 
-#: DSH also gives this code to a call during which Python died, so the message may have been accepted.
-CUT_SHORT = "python_down"
+#: The code of a call during which Python died. Its text says that the message may have been accepted.
+CUT_SHORT = "cut_short"
 
 
 @define

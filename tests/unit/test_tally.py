@@ -26,10 +26,10 @@ def test_loss_repeats_and_disorder():
 
 def test_refusals_are_counted_by_code_and_must_not_be_read():
     sends = accepted("1")
-    for body, code in (("2", "too_large"), ("3", "too_large"), ("4", "python_down")):
+    for body, code in (("2", "too_large"), ("3", "too_large"), ("4", "cut_short")):
         refuse(sends, body, code)
     found = tally("", 0, sends, {"s": ["1", "4"]})
-    assert (found.refused, found.cut_short_but_read, found.clean) == ({"too_large": 2, "python_down": 1}, 1, True)
+    assert (found.refused, found.cut_short_but_read, found.clean) == ({"too_large": 2, "cut_short": 1}, 1, True)
     found = tally("", 0, sends, {"s": ["1", "2"]})
     assert (found.refused_but_read, found.clean) == (1, False)
 
