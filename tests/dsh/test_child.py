@@ -97,7 +97,7 @@ def test_a_hung_child_is_restarted(start_dsh):
     [child] = python_children(rig)
 
     child.suspend()
-    with refused("python_down", "stopped answering"):
+    with refused("cut_short", "stopped answering", "may have taken effect"):
         rig.call(sender, "session_list")
 
     assert until(lambda: gone(child))

@@ -213,7 +213,7 @@ def test_the_creator_is_told_when_an_opened_session_stalls_on_a_person(start_dsh
     assert "| waiting for a person |" in rig.call(creator, "session_list").text
 
 
-def test_a_person_answers_holds_under_one_question(start_dsh):
+def test_a_persons_answer_covers_what_the_question_showed(start_dsh):
     rig = start_dsh(main(inbound="hold"))
     sender, recipient = rig.session("A"), rig.session("B")
     rig.js(
@@ -232,7 +232,10 @@ def test_a_person_answers_holds_under_one_question(start_dsh):
     assert question["detail"].endswith("\n\none ``` ![x](y)\n````")
     assert '"two"' in rig.command(sender, "/messages")["text"]
     rig.js("asked[0].answer({ answers: [{ id: 'allow', selected: [a.label] }] })", label=ALLOW)
-    until(lambda: len(rig.received(recipient)) == 2)
+    second = until(lambda: rig.js("return asked[1]?.request.questions[0].detail"))
+    rig.idle()
+    assert "\n\ntwo\n" in second
+    assert rig.received(recipient) == ["one ``` ![x](y)"]
 
 
 def test_a_session_opened_in_a_subfolder_starts_there(start_dsh):

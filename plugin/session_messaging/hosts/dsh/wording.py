@@ -13,6 +13,12 @@ WORDING = {
         "session-messaging 的 Python 进程未在运行：{cause}。它会自动重启，已接受的消息不会丢失。"
         "如果一直如此，请在「插件」页关闭再打开本插件；装有 Python 包的用户也可运行 `session-messaging doctor`。",
     ),
+    "cut_short": Text(
+        "[cut_short] The Python process of session-messaging ended during this call: {cause}. It is restarted by"
+        " itself. The call may have taken effect. Make exactly the same call again now: a message, task or session"
+        " that was accepted in the last minute is not doubled.",
+        "session-messaging 的 Python 进程在此操作期间结束：{cause}。它会自动重启。此操作可能已经生效。",
+    ),
     "row_waits": Text(
         "This row lacks its Python packages: {cause}. It starts by itself once they are there.",
         "此项缺少所需的 Python 包：{cause}。装好后会自动启动。",

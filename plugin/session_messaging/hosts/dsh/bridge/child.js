@@ -190,7 +190,7 @@ export class Child {
   #down(cause) {
     this.up = false
     this.cause = cause
-    this.#run?.wire.close(new Error(say('down', { cause }).en))
+    this.#run?.wire.close(new Error(say('cut_short', { cause }).en))
     this.#run = undefined
     this.#configuring = undefined
     clearInterval(this.#pings)
