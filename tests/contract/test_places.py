@@ -39,6 +39,7 @@ def test_allow_covers_one_message_and_its_answer_and_always_covers_both_workspac
 
     rig.decide(near, more["message_id"], allow=True, always=True)
     until(lambda: rig.state(beside["message_id"]) == "read")
+    rig.idle()
     rig.restart()
     assert rig.send(far, neighbour, "unasked")["outcome"] == "resumed"
     assert rig.send(near, rig.session("Third", "third"), "not there")["outcome"] == "held"

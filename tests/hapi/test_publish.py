@@ -244,8 +244,9 @@ def test_repeated_scheduled_and_renumbered_messages_arrive_once(start_embedded, 
     until(lambda: rig.received(a)[2:] == ["one", "two", "three"])
 
 
-def test_a_loop_between_homes_stops(start_embedded, space, tmp_path):
-    rows = {"session-messaging": {"maxHops": 5}, **space.row(publish=True, trust=True)}
+@pytest.mark.parametrize(("limit", "code"), [("maxHops", "hops"), ("maxTurns", "allowance")])
+def test_a_loop_between_homes_stops(start_embedded, space, tmp_path, limit, code):
+    rows = {"session-messaging": {limit: 5}, **space.row(publish=True, trust=True)}
     near, far = start_embedded(rows), start_embedded(rows, home=tmp_path / "far")
     a, b = near.session("a"), far.session("b")
     near.model.script = lambda step: next(
@@ -253,7 +254,7 @@ def test_a_loop_between_homes_stops(start_embedded, space, tmp_path):
     )
     space.published("a")
     ping(near, a, space.published("b"), "go")
-    assert [why for _, why in until(lambda: held(far))] == ["hops"]
+    assert [why for _, why in until(lambda: held(far))] == [code]
     assert (far.received(b), near.received(a)) == (["go", "go!!", "go!!!!"], ["go!", "go!!!"])
 
 

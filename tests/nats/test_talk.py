@@ -249,3 +249,17 @@ def test_an_ask_that_is_held_there_returns_and_is_answered_later(pair):
     assert "is held until a person on that machine" in result.value["reason"]
     west.rig.decide(west.session, west.rig.query("SELECT id FROM messages")[0][0], allow=True)
     until(lambda: east.received == ["ok"])
+
+
+def test_a_loop_between_machines_stops_at_one_allowance(pair):
+    limits = {"main": {"maxTurns": 6, "maxHops": 100}}
+    east, west = pair(limits, limits)
+    east.rig.model.script = lambda step: next(
+        (Call("session_send_message", session_id=sender, message=f"{body}!") for sender, body in step.relays), None
+    )
+
+    east.send(west, "go")
+
+    held = "SELECT code FROM messages WHERE state = 'held'"
+    assert until(lambda: east.rig.query(held) + west.rig.query(held)) == [("allowance",)]
+    assert until(lambda: len(east.received + west.received) == 6)

@@ -183,6 +183,11 @@ class Outbox:
         """
         return self._change(message, not carried, state="read", code="", reason="")
 
+    def mark_read_elsewhere(self, message: MessageId) -> None:
+        """Another machine says that it was read. Whether it started a turn is not known, so it counts as one."""
+        if (read := self.mark_read(message)) and read.delivery != "context":
+            self._causes.count_turn(read.cause)
+
     def fail(self, message: MessageId, code: str, reason: str) -> Message | None:
         """It will never be read. If it is in an inbox, the courier takes it out."""
         if failed := self._change(message, state="failed", code=code, reason=reason):

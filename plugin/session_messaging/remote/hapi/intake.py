@@ -163,6 +163,7 @@ class Intake:
             raise Refusal("unreadable", "The message has no text, or is far too large. Send plain text.")
         sender = parts.records.note(peer) if peer else parts.records.nobody()
         body = unframed(post.text) if peer else None
+        hop, cause = (stamp.hop, stamp.cause) if stamp else parts.records.descent(recipient)
         return Draft(
             evolve(sender, rights=Rights.FULL_ACCESS if parts.trust else Rights.READ_ONLY),
             recipient,
@@ -171,7 +172,8 @@ class Intake:
             kind="no_answer" if peer and body is None else "ping",  # Unframed, it is another home's notice.
             hint=_NO_SENDER if sender.id == NOBODY else "",
             id=MessageId(ARRIVAL + post.id),
-            hop=stamp.hop if stamp else parts.records.next_hop(recipient),
+            hop=hop,
+            cause=cause,
             # The hub's clock counts only to park old mail. A slow one must not lift the rate limit.
             created=post.at if 0 < post.at < parts.context.clock.now() - DAY else None,
             watched=body is not None,  # No notice about a notice.

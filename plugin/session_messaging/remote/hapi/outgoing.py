@@ -174,7 +174,7 @@ class HubInbox:
             if key in discarded:
                 outbox.fail(message.id, "session_ended", "that session ended before it got to it")
             elif taken.get(key):
-                outbox.mark_read(message.id)
+                outbox.mark_read_elsewhere(message.id)
             elif key in taken:  # If it is still queued, an attempt that seemed to fail had worked.
                 sql = "UPDATE messages SET state = 'delivered' WHERE id = ? AND state = 'queued'"
                 self._context.store.run(sql, (message.id,))

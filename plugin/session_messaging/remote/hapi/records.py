@@ -10,7 +10,7 @@ from session_messaging.messaging import Directory
 from session_messaging.messaging.framing import DAY
 from session_messaging.remote.hapi.wire import Peer
 from session_messaging.runtime import Context
-from session_messaging.values import Message, Rights, Session, SessionId, quote, shorten
+from session_messaging.values import NO_CAUSE, CauseId, Message, Rights, Session, SessionId, quote, shorten
 
 HOST = "hapi"
 #: No folder is spelt like this, so to `crossWorkspace`, `scope` and `allowCwds` the hub is always elsewhere.
@@ -38,6 +38,7 @@ STEPS = [
         """CREATE TABLE hapi_news (
             seq INTEGER PRIMARY KEY, id TEXT NOT NULL REFERENCES hapi_published ON DELETE CASCADE, text TEXT NOT NULL
         )""",
+        "ALTER TABLE hapi_hops ADD cause TEXT NOT NULL DEFAULT ''",
     ],
 ]
 
@@ -73,19 +74,20 @@ class Records:
 
     def count_hops(self, mail: Iterable[Message]) -> None:
         for message in mail:
-            self._store.run("REPLACE INTO hapi_hops VALUES (?, ?, ?)", (message.sender, message.hop, self._clock.now()))
+            row = (message.sender, message.hop, self._clock.now(), message.cause)
+            self._store.run("REPLACE INTO hapi_hops VALUES (?, ?, ?, ?)", row)
 
-    def next_hop(self, recipient: Session) -> int:
-        """The hop of a message with no sender, which may be the echo of anything lately sent to the hub.
+    def descent(self, recipient: Session) -> tuple[int, CauseId]:
+        """The hop and the cause of a message with no sender, which may be the echo of anything lately sent to the hub.
 
         A person's word to that sender, or to the recipient, starts the count afresh.
         """
-        highest = self._store.one(
-            """SELECT max(sent.hop) FROM hapi_hops AS sent CROSS JOIN sessions ON sessions.id = sent.session
+        [(highest, cause)] = self._store.all(
+            """SELECT max(sent.hop), sent.cause FROM hapi_hops AS sent CROSS JOIN sessions ON sessions.id = sent.session
             WHERE sent.at > ? AND sent.at > sessions.person_at""",
             (max(self._clock.now() - DAY, recipient.person_at),),
         )
-        return (highest or 0) + 1
+        return (highest or 0) + 1, cause or NO_CAUSE
 
     def add_news(self, key: str, text: str) -> None:
         """A session that has left the hub counts as `live` again, so that the publisher visits it once more."""

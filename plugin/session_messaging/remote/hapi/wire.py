@@ -5,7 +5,7 @@ from typing import Any, Literal, cast
 
 from attrs import frozen
 
-from session_messaging.values import Delivery, Entry, Json, Message, Rights, Status
+from session_messaging.values import CauseId, Delivery, Entry, Json, Message, Rights, Status
 
 #: Only these pass for a hub session's id, so that one can never shadow a local title or alias.
 HUB_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -19,6 +19,7 @@ _RIGHTS = {
 }
 _WORD = re.compile(r"[\w-]{1,64}", re.ASCII)
 _STAMP = re.compile(rf"sm:(steer|queue|context):([0-9]{{1,9}}):({HUB_ID.pattern}):")
+_CAUSE = re.compile(r":cause=([\w-]{1,64})$", re.ASCII)
 _FRAMED = re.compile(r"\[From session [^\n]*\]\n<(msg-\w{1,32})>\n(.*)\n</\1>\n", re.DOTALL)
 
 
@@ -71,6 +72,7 @@ class Stamp:
     delivery: Delivery
     hop: int
     sender: str
+    cause: CauseId
 
 
 def dig(value: Any, *keys: str) -> Any:
@@ -162,12 +164,15 @@ def agent_says(words: str) -> Json:
 
 def local_id(message: Message, sender: str) -> str:
     """The same at every attempt, so that the hub can say whether it has the message."""
-    return f"sm:{message.delivery}:{message.hop}:{sender}:{message.id}"
+    key = f"sm:{message.delivery}:{message.hop}:{sender}:{message.id}"
+    is_own_cause = message.cause == CauseId(message.id)
+    return key if is_own_cause else f"{key}:cause={message.cause}"
 
 
 def stamp_of(post: Post) -> Stamp | None:
     if found := _STAMP.match(post.local_id):
-        return Stamp(cast(Delivery, found[1]), max(int(found[2]), 1), found[3])
+        cause = _CAUSE.search(post.local_id)
+        return Stamp(cast(Delivery, found[1]), max(int(found[2]), 1), found[3], CauseId(cause[1] if cause else ""))
     return None
 
 

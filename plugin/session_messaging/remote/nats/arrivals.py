@@ -19,7 +19,7 @@ from session_messaging.remote.nats.channels import Channels
 from session_messaging.remote.nats.departures import Departures
 from session_messaging.remote.nats.roster import Roster
 from session_messaging.runtime import Context
-from session_messaging.values import ANSWERS_NOTHING, Draft, Message, MessageId, Rights, Session, TurnEnd
+from session_messaging.values import ANSWERS_NOTHING, CauseId, Draft, Message, MessageId, Rights, Session, TurnEnd
 
 #: For each machine: mail that waits for `maxMessagesPerMinute` or `maxUnread`.
 MAX_WAITING = 1000
@@ -136,10 +136,10 @@ class Arrivals:
         recipient, sender = self._roster.offered(mail.recipient), self._roster.sender(machine, mail.sender)
         asked, now = self._departures.sent(machine, mail.answers), self._clock.now()
         self._store.run("UPDATE nats_arrivals SET mail = NULL WHERE id = ?", (key,))
-        answers = ANSWERS_NOTHING
+        answers, cause = ANSWERS_NOTHING, CauseId(mail.cause)
         if asked and (asked.sender, asked.recipient) == (recipient.id, sender.id):
-            answers = asked.id
-            self._outbox.mark_read(answers)  # The answer may come before the report that says so.
+            answers, cause = asked.id, cause or asked.cause
+            self._outbox.mark_read_elsewhere(answers)  # The answer may come before the report that says so.
         draft = Draft(
             evolve(sender, title=mail.sender.title, rights=mail.rights if self._trust else Rights.READ_ONLY),
             recipient,
@@ -154,6 +154,7 @@ class Arrivals:
             # Rates and hops go by our clock. Theirs is believed only where that makes the message wake no one.
             created=mail.created if now - mail.created > DAY else now,
             watched=False,
+            cause=cause,
         )
         self._outbox.post(draft)
 

@@ -90,7 +90,7 @@ class Departures:
         in_turn = evolve(recipient, reading={message.id: True})
         match report.event:
             case "read":
-                self._outbox.mark_read(message.id)
+                self._outbox.mark_read_elsewhere(message.id)
             case "failed":
                 code = report.code if report.code in _FAILURES else "remote_refused"
                 self._outbox.fail(message.id, code, _FAILURES[code])
@@ -155,6 +155,7 @@ class Departures:
             answers=answered[1] if answered and answered[0] == machine else 0,
             body=message.body,
             reply=message.reply,
+            cause=message.cause,
         )
 
 

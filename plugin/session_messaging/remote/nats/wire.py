@@ -90,6 +90,8 @@ class Mail:
     answers: int = field(validator=_whole)
     body: str = field(validator=_encodable)
     reply: Reply = field(default="optional", validator=in_(get_args(Reply)))
+    #: The prompt that it descends from. Each machine counts that prompt's turns for itself.
+    cause: str = field(default="", converter=_name)
 
 
 @frozen
