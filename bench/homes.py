@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from session_messaging import Message
-from session_messaging.messaging.tables import MESSAGES
+from session_messaging.messaging.mapping import MESSAGES
 from session_messaging.store import FOLDER, Store
 from session_messaging.testing import DshRig
 

@@ -12,14 +12,14 @@ import pytest
 
 from session_messaging import Embedded, Turn, hookspecs
 from session_messaging.cli import main
+from session_messaging.config.patch_files import parse_patches
+from session_messaging.config.rows import MAIN_ROW, installed
+from session_messaging.config.settings import config_schema
 from session_messaging.runtime import Hooks
-from session_messaging.runtime.config import config_schema
-from session_messaging.runtime.patch_files import parse_patches
-from session_messaging.runtime.rows import MAIN_ROW, installed
-from session_messaging.runtime.tools import declared_tools
 from session_messaging.testing import Model
 from session_messaging.testing.dsh_process import dsh_environment
 from session_messaging.testing.model_server import ModelServer
+from session_messaging.tools import declared_tools
 
 ROOT = Path(__file__).parents[1]
 THIRD_PARTY = ROOT / "tests" / "third_party"

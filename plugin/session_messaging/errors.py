@@ -1,23 +1,61 @@
-"""The one family of errors that reaches a model, a person or an embedding application."""
+"""The errors that reach a model, a person or an embedding application."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
-class Refusal(Exception):
-    """Something was not done. `code` is stable; the text gives the cause and what to do next."""
+class Problem(Exception):
+    """Something was not done. `code` is stable, `cause` says why, and `cure` says what to do next.
 
-    def __init__(self, code: str, text: str) -> None:
-        super().__init__(code, text)
-        self.code = code
-        self.text = text
+    Set `for_user` if only a person can apply the cure. A model is then told to ask for it.
+    """
+
+    def __init__(self, code: str, cause: str, cure: str = "", *, for_user: bool = False) -> None:
+        super().__init__(code, cause, cure)
+        self.code, self.cause, self.cure, self.for_user = code, cause, cure, for_user
+
+    @property
+    def text(self) -> str:
+        """The cause and the cure, in words for a model."""
+        if not self.cure:
+            return self.cause
+        if self.for_user:
+            return f"{self.cause} Ask the user to {self.cure[0].lower()}{self.cure[1:]}"
+        return f"{self.cause} {self.cure}"
 
     def __str__(self) -> str:
         return f"[{self.code}] {self.text}"
 
 
-class StoreError(Refusal):
-    """The database is locked, full, damaged or too new. The write in hand was rolled back."""
+class Refusal(Problem):
+    """A verdict on what was asked. It is also how any problem reaches whoever called a tool."""
+
+    @staticmethod
+    def of(problem: Problem) -> "Refusal":
+        if isinstance(problem, Refusal):
+            return problem
+        return Refusal(problem.code, problem.cause, problem.cure, for_user=problem.for_user)
+
+
+class Overloaded(Refusal):
+    """The recipient has been sent too much for now. The same message may pass later."""
+
+
+class StoreError(Problem):
+    """The database is locked, full, damaged or too new. The write in hand was rolled back.
+
+    It says nothing about what was asked, so `except Refusal` does not catch it.
+    """
+
+
+@contextmanager
+def as_refusal() -> Iterator[None]:
+    """At the edge of the library, where a caller is promised one kind of error."""
+    try:
+        yield
+    except StoreError as error:
+        raise Refusal.of(error) from error
 
 
 class Unreachable(Exception):

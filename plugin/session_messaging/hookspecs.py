@@ -1,63 +1,81 @@
 """Every hook, in the order of a message's life. The built-in behaviour is implementations of these same hooks.
 
-Implementations are plain functions on the event loop's thread, never `async def`: where work takes time, a hook
-returns an awaitable. They are of three sorts:
+An implementation is a plain function on the event loop's thread, never `async def`: where work takes time, a hook
+returns an awaitable. It names only the parameters that it needs. Hooks are of three sorts:
 
 - A *provider* returns a value.
 - A *policy* decides. It fails closed: if it raises, the answer is no.
 - An *observer* is told. If it raises, its own writes are undone and the error is logged; nothing else is harmed.
-  One marked "in the transaction" commits together with its cause, so it acts exactly once.
+
+A hook that has the parameter `tx` runs in the transaction of its cause. Both commit together, so it acts exactly once.
+
+As always with pluggy, the plugin that was registered last is called first, and `tryfirst`, `trylast` and `wrapper`
+work on every hook. The main row is registered first. A wrapper gets the list of results, or the one result of a hook
+that stops at the first.
 """
 
-from __future__ import annotations
+from collections.abc import Awaitable, Iterable, Mapping, Sequence
+from typing import Literal
 
-from typing import TYPE_CHECKING
-
-import pluggy
-
-if TYPE_CHECKING:
-    from collections.abc import Awaitable, Iterable, Mapping, Sequence
-
-    from session_messaging.ports import Inbox
-    from session_messaging.runtime import Layer, Row, Tool
-    from session_messaging.sidebar import Mention, Section
-    from session_messaging.values import (
-        Admission,
-        Answer,
-        Delivery,
-        Hold,
-        Json,
-        Message,
-        Question,
-        Relay,
-        Session,
-        SessionId,
-        TurnEnd,
-    )
-
-PROJECT = "session_messaging"
-hookspec = pluggy.HookspecMarker(PROJECT)
-hookimpl = pluggy.HookimplMarker(PROJECT)
+from session_messaging.config.rows import Layer, Row
+from session_messaging.markers import hookspec
+from session_messaging.ports import Inbox
+from session_messaging.sidebar import Mention, Section
+from session_messaging.store import Transaction
+from session_messaging.tools import Tool
+from session_messaging.values import (
+    Admission,
+    Answer,
+    Delivery,
+    Hold,
+    Json,
+    Message,
+    Question,
+    Relay,
+    Report,
+    Session,
+    SessionId,
+    Silence,
+    TurnEnd,
+)
 
 # Mounting
 
 
 @hookspec(firstresult=True)
 def load_config(layers: Sequence[Layer]) -> list[Row] | None:
-    """Provider: patch files or a host's rows are applied. Return the rows that are on, with validated config."""
+    """Provider: turn patch files into the rows that are on.
+
+    Called at start and whenever a patch file changes, before any row is mounted. Every row is mounted again if the
+    result differs from the last one. So only the host's own plugins can usefully implement it, most often as a wrapper.
+
+    :param layers: The patch files and lists of rows, in the order that they apply.
+    :returns: The rows in mounting order, with validated config. The first result is used.
+    """
 
 
 @hookspec
 def register_tools(plugin: object) -> Iterable[Tool] | None:
-    """Provider: `plugin` is mounted. Return tools, which last until it is unmounted.
+    """Provider: give the tools of a row.
 
-    Only the built-in, which collects `@tool` methods, and the plugin's own implementation are called.
+    Called once for each row, after its `start`. Only the row's own implementation is called, with the built-in that
+    collects `@tool` methods. The wrappers of all plugins that are mounted by then run around those two.
+
+    :param plugin: The row's plugin.
+    :returns: Tools, which last until the row is unmounted. All results are joined.
     """
 
 
 @hookspec
 def agent_created(session: Session, tools: Sequence[str]) -> Iterable[str] | None:
-    """Policy: an agent is created or resumed, or the tools changed. Return those that it may not see or call."""
+    """Policy: deny tools to an agent.
+
+    Called when an agent is created or resumed, and again after the tools have changed. If it raises, all are denied.
+
+    :param session: The agent's session.
+    :param tools: The names of all the tools.
+    :returns: The names that it may not see or call. All results are joined.
+    """
 
 
 # Finding a session
@@ -65,17 +83,35 @@ def agent_created(session: Session, tools: Sequence[str]) -> Iterable[str] | Non
 
 @hookspec
 def find_alias(alias: str) -> SessionId | None:
-    """Provider: an address is being resolved. Return the session that has this alias, which is already folded."""
+    """Provider: say which session has an alias.
+
+    Called for each address that is not a whole id, before id prefixes are tried. If it raises, the call is refused.
+
+    :param alias: The address without its `@`, as `fold` gives it.
+    :returns: That session. Results that differ from each other, or from a title's session, make it ambiguous.
+    """
 
 
 @hookspec
 def search_sessions(query: str) -> Iterable[SessionId] | None:
-    """Provider: `session_list` has a query, already folded. Return sessions that match by more than title."""
+    """Provider: find sessions by more than their titles.
+
+    Called once for each `session_list` that has a query.
+
+    :param query: The query, as `fold` gives it.
+    :returns: Sessions that match. All results are joined, and those out of the caller's reach are left out.
+    """
 
 
 @hookspec
 def describe_sessions(sessions: Sequence[Session]) -> Mapping[SessionId, Mapping[str, str]] | None:
-    """Provider: `session_list` is about to show `sessions`. Return short named facts to add to their lines."""
+    """Provider: add facts to the lines of a listing.
+
+    Called once for each listing, after `search_sessions`. The task board and transports call it too.
+
+    :param sessions: Those about to be shown.
+    :returns: Short named facts for any of them. All results are merged.
+    """
 
 
 # Sending
@@ -83,24 +119,37 @@ def describe_sessions(sessions: Sequence[Session]) -> Mapping[SessionId, Mapping
 
 @hookspec
 def admit_message(admission: Admission) -> Hold | None:
-    """Policy: a message is offered, and again when it is about to be delivered.
+    """Policy: refuse a message by raising `Refusal`, leave it to a person, or let it pass.
 
-    Raise `Refusal` to refuse it, return `Hold` to leave it to a person, or return None. A refusal beats a hold.
+    Called when a message is offered, and at least once more before it is delivered. It may also be asked about one that
+    is never sent, so it must change nothing. Notices do not pass through it.
+
+    :param admission: The message, its two sessions, and whether this is the first time.
+    :returns: A `Hold`, or None to pass. A refusal beats any hold. Of several holds, the first to expire is used.
     """
 
 
 @hookspec(firstresult=True)
 def ask_person(question: Question) -> Awaitable[Answer | None] | None:
-    """Provider: only a person can decide. The awaitable gives True, False, or None if nobody answered.
+    """Provider: ask the person at a session.
 
-    It gives "wider" for the question's third choice, if it has one.
-    It is cancelled if the matter is settled another way.
+    Called once for each question, in the process that has that session open.
+
+    :param question: What to ask, and where.
+    :returns: An awaitable that gives True, False, "wider" for the third choice, or None if nobody answered. It is
+        cancelled if the matter is settled another way. The first result is used.
     """
 
 
 @hookspec
-def message_changed(message: Message) -> None:
-    """Observer, in the transaction: a message was accepted, or was held, released, parked, read or failed."""
+def message_changed(tx: Transaction, message: Message) -> None:
+    """Observer: a message was accepted, held, released, parked, read or failed.
+
+    Called once for each change, in the process that makes it. Entering an inbox is not reported.
+
+    :param tx: The transaction of the change.
+    :param message: The message as it is now.
+    """
 
 
 # Delivering
@@ -108,12 +157,38 @@ def message_changed(message: Message) -> None:
 
 @hookspec(firstresult=True)
 def session_resolve(session: Session) -> Inbox | None:
-    """Provider: an address must become a live session. Return its inbox if it is yours to reach."""
+    """Provider: give the way into a session that is yours to reach, as a host or a transport.
+
+    Called at the start of each round of delivery. With no result, the mail waits.
+
+    :param session: The recipient.
+    :returns: Its inbox. The first result is used.
+    """
 
 
 @hookspec(firstresult=True)
 def turn_trigger(message: Message, recipient: Session, delivery: Delivery) -> Relay | None:
-    """Provider: a message is about to enter a session. Return it framed for the model and tagged with its origin."""
+    """Provider: frame a message for the model, and tag it with its origin.
+
+    Called each time that a message is put in an inbox, after `admit_message`. That can happen again after a crash.
+    It is also called for an answer that a tool returns. If it raises, this message fails and the others go on.
+
+    :param message: What is being delivered.
+    :param recipient: The session that it enters.
+    :param delivery: How it enters. For a parked message this is "context", whatever its sender chose.
+    :returns: The framed message. The first result is used, and the built-in comes last.
+    """
+
+
+@hookspec
+def report_to_sender(tx: Transaction, report: Report) -> None:
+    """Observer: there is news of a message that came by a transport, for its sender on another machine.
+
+    Called once for each piece of news. A transport acts on those whose `report.message.via` is its own name.
+
+    :param tx: The transaction of the news.
+    :param report: The message and what happened. The far side passes its event and code to `Transport.hear`.
+    """
 
 
 # A session's life
@@ -121,33 +196,85 @@ def turn_trigger(message: Message, recipient: Session, delivery: Delivery) -> Re
 
 @hookspec
 def before_host_tool(session: Session, name: str, arguments: Json) -> None:
-    """Policy: one of the host's own tools, named to `Context.watch_tools`, is about to run. Raise `Refusal` to deny.
+    """Policy: deny one of the host's own tools, by raising `Refusal`.
 
-    Watch `FILE_CHANGE` to hear of every tool that changes a file, whatever its name.
+    Called before each call of a tool that any plugin has named to `Context.watch_tools`.
+
+    :param session: The caller, which may be a sub-agent.
+    :param name: The tool's name. Watch `FILE_CHANGE` to hear of every tool that changes a file, under that one name.
+    :param arguments: Its arguments. For `FILE_CHANGE` there is only `path`.
     """
 
 
 @hookspec
-def turn_ended(turn: TurnEnd) -> None:
-    """Observer, in the transaction: a turn ended. One cut short by a crash is reported on recovery."""
+def turn_ended(tx: Transaction, turn: TurnEnd) -> None:
+    """Observer: a turn ended.
+
+    Called once for each turn, before `request_unanswered`. One that a crash cut short is reported on recovery.
+
+    :param tx: The transaction that records the end.
+    :param turn: The session as it was in that turn, how the turn ended, and what it read and said.
+    """
+
+
+@hookspec(firstresult=True)
+def is_waiting(session: Session, since: float) -> bool | None:
+    """Provider: say that an idle session is not finished, because work that it started is still going on.
+
+    Called before `request_unanswered`, if the core itself sees nothing that the session waits for.
+
+    :param session: The reader of an open request.
+    :param since: When it read that request. Work from before then does not count.
+    :returns: True if it waits for something of yours that will wake it, and otherwise None.
+    """
+
+
+@hookspec(firstresult=True)
+def request_unanswered(tx: Transaction, silence: Silence) -> Literal["close", "keep"] | None:
+    """Provider: act on a request of your `Kind` that is still open, although its reader has finished.
+
+    Called when a turn of the reader does not complete, or when the reader is found to wait for nothing more. A request
+    that stays open is looked at again after each turn, and each minute. If it raises, its own writes are undone.
+
+    :param tx: The transaction in which that was found.
+    :param silence: The request, its reader, and how and with what words the reader ended.
+    :returns: "close" or "keep" if you dealt with it. The first result is used. With none, the request waits for its
+        row to be switched on, unless the sender can be given the usual notice that its turn went wrong.
+    """
 
 
 @hookspec
-def session_changed(before: Session | None, after: Session) -> None:
-    """Observer, in the transaction: a session appeared, or its title, status, rights or archiving changed.
+def session_changed(tx: Transaction, before: Session | None, after: Session) -> None:
+    """Observer: a session appeared, or its title, status, rights, workspace, owner, listing or archiving changed.
 
-    A session that no longer exists is reported as archived.
+    Called once for each change, in the process that makes it. A session that no longer exists is reported as archived.
+    It is not called for the sessions of a process that dies, which become stored: `store_changed` is.
+
+    :param tx: The transaction of the change.
+    :param before: The session until now, or None if it is new.
+    :param after: The session from now on.
     """
 
 
 @hookspec
 def declare_waits(session: SessionId) -> Iterable[SessionId] | None:
-    """Provider: a cycle of waits is being looked for. Return the sessions that `session` waits for."""
+    """Provider: say whom a session waits for.
+
+    Called for each session along the way when a cycle of waits is looked for, and to tell whether one is finished.
+
+    :param session: The one that may be waiting.
+    :returns: The sessions that it waits for. All results are joined.
+    """
 
 
 @hookspec
 def deadlock_found(cycle: Sequence[SessionId]) -> None:
-    """Observer: a session closed a cycle of waits, or was refused because it would have."""
+    """Observer: a session closed a cycle of waits, or was refused because it would have.
+
+    Called each time that a model is told of one. A refusal undoes the write in hand, so start your own.
+
+    :param cycle: The sessions in order. Each waits for the next, and the last for the first.
+    """
 
 
 # Upkeep
@@ -155,12 +282,21 @@ def deadlock_found(cycle: Sequence[SessionId]) -> None:
 
 @hookspec
 def store_changed() -> None:
-    """Observer: another process that shares the store rang, or died. Look there for work."""
+    """Observer: another process that shares the store rang, or died. Look there for work.
+
+    Called at least once after each ring. Rings that come together give one call.
+    """
 
 
 @hookspec
-def prune(before: float) -> None:
-    """Observer, in the transaction: at start, then hourly. Delete what was settled before this time."""
+def prune(tx: Transaction, before: float) -> None:
+    """Observer: delete your old rows.
+
+    Called at start and then hourly, before the core deletes its own.
+
+    :param tx: One transaction for all plugins.
+    :param before: Delete what was settled before this time.
+    """
 
 
 # What a person sees
@@ -168,14 +304,36 @@ def prune(before: float) -> None:
 
 @hookspec
 def sidebar_sections(session: Session) -> Iterable[Section] | None:
-    """Provider: the sidebar of `session` is drawn. Return sections for it."""
+    """Provider: give sections for the sidebar.
+
+    Called about once a second while a session's page is open, so keep it quick.
+
+    :param session: The session on show.
+    :returns: Sections. All results are joined, and sorted by their `order`.
+    """
 
 
 @hookspec
-def sidebar_action(session: Session, section: str, item: str, action: str) -> None:
-    """Policy, in the transaction: a person pressed a button. Act if `section` is yours, or raise `Refusal`."""
+def sidebar_action(tx: Transaction, session: Session, section: str, item: str, action: str) -> None:
+    """Policy: act on a button of yours that a person pressed, or raise `Refusal`.
+
+    Called once for each press, on every plugin.
+
+    :param tx: The transaction of the press.
+    :param session: The session on show.
+    :param section: The id of the button's section. Do nothing unless it is yours.
+    :param item: The id of its item.
+    :param action: Its own id.
+    """
 
 
 @hookspec
 def mention_candidates(session: Session, query: str) -> Iterable[Mention] | None:
-    """Provider: a person typed `@` and `query` in the composer of `session`. Return the choices to offer."""
+    """Provider: offer choices for `@` in the composer.
+
+    Called as a person types.
+
+    :param session: The session on show.
+    :param query: What follows the `@`, as typed.
+    :returns: The choices. All results are joined, and the first 20 are shown.
+    """

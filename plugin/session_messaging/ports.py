@@ -5,7 +5,9 @@ from typing import Literal, Protocol
 
 from attrs import frozen
 
-from session_messaging.values import Entry, Json, MessageId, Relay, Session, SessionId
+from session_messaging.errors import Refusal
+from session_messaging.markers import hookimpl
+from session_messaging.values import Capability, Entry, Json, MessageId, Relay, Session, SessionId
 
 #: Where a message lies in an inbox: ready for the next step, in line for a turn of its own, or being read.
 Slot = Literal["step", "turn", "taken"]
@@ -43,35 +45,66 @@ class Inbox(Protocol):
         """The round is over, and has nothing more to put."""
 
 
-class Host(Protocol):
-    """The program that runs the sessions of this process."""
+_LACKING = {
+    Capability.CREATE: ("open sessions", "Open one, then message it."),
+    Capability.STOP: ("close sessions", "Close it there."),
+    Capability.TRANSCRIPT: ("show a conversation", "Tell you what it says, or message that session."),
+}
+
+
+class Host:
+    """The program that runs the sessions of this process.
+
+    Override `inbox`, `prepare`, and the methods of each capability that it has.
+    """
 
     #: The `Session.host` of its sessions.
     name: str
+    capabilities = Capability(0)
+
+    def inbox(self, session: SessionId) -> Inbox:
+        """The way into one of its sessions."""
+        raise NotImplementedError
 
     async def prepare(self) -> None:
-        """The store is open: create or upgrade the host's own tables."""
+        """The store is open: open the `HostedSessions`, and create or upgrade the host's own tables."""
+        raise NotImplementedError
 
     async def reconcile(self) -> None:
-        """Bring the directory up to date with the sessions that really exist."""
+        """Messaging has started: bring the directory up to date with the sessions that really exist."""
 
     async def refresh(self, session: SessionId) -> None:
         """Bring one entry of the directory up to date: the host has the last word on a send."""
 
-    async def settings(self, creator: Session) -> Json:
-        """The model, preset and permissions that a session opened by `creator` gets."""
+    def watch_tools(self, names: Collection[str]) -> None:
+        """Run `before_host_tool` for these tools of the host from now on, and for no others."""
 
     async def workspaces(self) -> list[str]:
         """The workspaces that a person has set up."""
+        return []
 
-    async def forget_workspace(self, workspace: str) -> None:
-        """Unregister a workspace, leaving its files alone."""
-
-    async def transcript(self, session: SessionId, limit: int) -> list[Entry]:
-        """The last `limit` entries of a conversation, oldest first, without waking the session."""
+    async def settings(self, creator: Session) -> Json:
+        """For `CREATE`: the model, preset and permissions that a session opened by `creator` gets."""
+        raise NotImplementedError
 
     async def archive(self, session: SessionId) -> None:
-        """Stop a session and archive it."""
+        """For `STOP`: stop a session and archive it."""
+        raise NotImplementedError
 
-    def watch_tools(self, names: Collection[str]) -> None:
-        """Run `before_host_tool` for these tools of the host from now on, and for no others."""
+    async def forget_workspace(self, workspace: str) -> None:
+        """For `STOP`: unregister a workspace, leaving its files alone."""
+        raise NotImplementedError
+
+    async def transcript(self, session: SessionId, limit: int) -> list[Entry]:
+        """For `TRANSCRIPT`: the last `limit` entries of a conversation, oldest first, without waking the session."""
+        raise NotImplementedError
+
+    def require(self, capability: Capability) -> None:
+        """Raise `Refusal` unless it can create, stop or show a transcript."""
+        if capability not in self.capabilities:
+            action, cure = _LACKING[capability]
+            raise Refusal("unsupported", f"The program that runs this session cannot {action}.", cure, for_user=True)
+
+    @hookimpl
+    def session_resolve(self, session: Session) -> Inbox | None:
+        return self.inbox(session.id) if session.host == self.name else None

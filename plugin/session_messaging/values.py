@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Mapping
-from enum import IntEnum
+from enum import IntEnum, IntFlag, auto
 from typing import Any, Literal, NewType
 
-from attrs import Factory, evolve, frozen
+from attrs import Factory, evolve, fields, frozen
+
+from session_messaging.errors import Problem
 
 SessionId = NewType("SessionId", str)
 MessageId = NewType("MessageId", str)
@@ -19,7 +21,11 @@ State = Literal["held", "queued", "parked", "delivered", "read", "failed"]
 Outcome = Literal["steered", "started", "resumed", "queued", "parked", "held"]
 #: Whether a message invites an answer. One that is awaited is answered first, in the turn that reads it.
 Reply = Literal["none", "optional", "awaited"]
+#: How long a request stays open: until its reader writes back, or until its plugin closes it. Empty: it is no request.
+Request = Literal["", "until_reply", "until_closed"]
 Ending = Literal["completed", "stopped", "failed", "interrupted"]
+#: A message's new state, or news of the turn that it started: that waits for a person, or did not complete.
+ReportEvent = Literal["held", "parked", "read", "failed", "stalled", "ended"]
 #: A person's answer to a `Question`: yes, no, or yes to its `wider` choice.
 Answer = bool | Literal["wider"]
 
@@ -38,6 +44,20 @@ class Rights(IntEnum):
     FULL_ACCESS = 3
 
 
+class Capability(IntFlag):
+    """What a host can do with its sessions, beyond handing them messages."""
+
+    #: Start a turn in a session that is idle.
+    WAKE = auto()
+    #: Say when each turn ends, and how.
+    REPORT_TURNS = auto()
+    CREATE = auto()
+    #: Stop a session and archive it.
+    STOP = auto()
+    TRANSCRIPT = auto()
+    ALL = WAKE | REPORT_TURNS | CREATE | STOP | TRANSCRIPT
+
+
 def quote(text: str) -> str:
     """Someone's text as one quoted line, which cannot pass for the words around it."""
     return json.dumps(" ".join(text.split()), ensure_ascii=False)
@@ -45,7 +65,53 @@ def quote(text: str) -> str:
 
 def shorten(text: str, most: int) -> str:
     """At most `most` characters, with a mark if there were more."""
-    return text[:most] + "…" * (len(text) > most)
+    return f"{text[:most]}…" if len(text) > most else text
+
+
+@frozen
+class Origin:
+    """Where a session came from."""
+
+    #: The session that it was forked from, or whose sub-agent it is.
+    parent: SessionId | None = None
+    #: The session whose `session_create` opened it.
+    creator: SessionId | None = None
+    #: The host's settings for it, kept until the host has created it.
+    opening: Json | None = None
+
+
+@frozen
+class Attention:
+    """What a person last did in a session."""
+
+    #: When a person last wrote to it.
+    person_at: float = 0
+    #: When a person stopped it; 0 once a person has written to it again.
+    stopped_at: float = 0
+
+
+@frozen
+class TurnState:
+    """A session's current turn, and what carries over from its last one."""
+
+    #: What the turn descends from.
+    cause: CauseId = NO_CAUSE
+    #: The highest hop that entered it since a person last wrote.
+    hop: int = 0
+    #: The messages read in it, and whether each started it.
+    reading: Mapping[MessageId, bool] = Factory(dict)
+    #: A person has written in it.
+    attended: bool = False
+    #: Those of the last turn, which background work may carry on.
+    last_cause: CauseId = NO_CAUSE
+    last_hop: int = 0
+    #: What it sent last, if its turn was then cut short: it may not have seen the receipt.
+    unconfirmed: MessageId | None = None
+
+
+#: The fields of a `Session` that group further facts.
+SESSION_PARTS = {"origin": Origin, "attention": Attention, "turn": TurnState}
+_PART_OF = {field.name: name for name, part in SESSION_PARTS.items() for field in fields(part)}
 
 
 @frozen
@@ -53,7 +119,7 @@ class Session:
     """One entry of the directory."""
 
     id: SessionId
-    #: What runs it: "dsh", "embedded", or the name of a transport.
+    #: What runs it: "dsh", "embedded", or the name of another host or of a transport.
     host: str
     title: str = ""
     workspace: str = ""
@@ -66,41 +132,49 @@ class Session:
     owner: str | None = None
     #: Set when it lives on another machine.
     machine: str | None = None
-    #: The session that it was forked from, or whose sub-agent it is.
-    parent: SessionId | None = None
+    #: Where its relative paths start, which an agent can change. Empty means its workspace.
+    cwd: str = ""
+    #: The `Capability` flags of its host.
+    capabilities: int = Capability.ALL.value
     #: A sub-agent or a side chat, which has no tools of ours and takes no mail.
     subagent: bool = False
+    #: It is left out of listings, as a session is before anyone has written in it.
     blank: bool = False
     archived: bool = False
     active_at: float = 0
-    #: When a person last wrote to it.
-    person_at: float = 0
-    #: When a person stopped it; 0 once a person has written to it again.
-    stopped_at: float = 0
-    #: The highest hop that entered its current turn since a person last wrote.
-    hop: int = 0
-    #: The same for its last turn, which background work may carry on.
-    last_hop: int = 0
-    #: The session whose `session_create` opened it.
-    creator: SessionId | None = None
-    #: The host's settings for it, kept until the host has created it.
-    opening: Json | None = None
-    #: The messages read in its current turn, and whether each started that turn.
-    reading: Mapping[MessageId, bool] = Factory(dict)
-    #: Where its relative paths start, which an agent can change. Empty means its workspace.
-    cwd: str = ""
-    #: What its current turn descends from, and what its last turn did.
-    cause: CauseId = NO_CAUSE
-    last_cause: CauseId = NO_CAUSE
-    #: A person has written in its current turn.
-    attended: bool = False
-    #: What it sent last, if its turn was then cut short: it may not have seen the receipt.
-    unconfirmed: MessageId | None = None
+    origin: Origin = Origin()
+    attention: Attention = Attention()
+    turn: TurnState = TurnState()
+
+    def fact(self, name: str) -> Any:
+        """A field of the session, or of one of its parts."""
+        return getattr(getattr(self, _PART_OF[name]) if name in _PART_OF else self, name)
+
+    def changed(self, **facts: Any) -> "Session":
+        """A copy with other values for these fields, of the session or of its parts."""
+        own: Json = {}
+        parts: dict[str, Json] = {}
+        for name, value in facts.items():
+            if name in _PART_OF:
+                parts.setdefault(_PART_OF[name], {})[name] = value
+            else:
+                own[name] = value
+        for name, changes in parts.items():
+            own[name] = evolve(getattr(self, name), **changes)
+        return evolve(self, **own)
+
+    def can(self, capability: Capability) -> bool:
+        return bool(self.capabilities & capability.value)
+
+    @property
+    def is_busy(self) -> bool:
+        """It is in a turn, even if that turn waits for a person."""
+        return self.status in ("running", "waiting")
 
     @property
     def continuing(self) -> "Session":
         """The session as the caller of work that has outlived its turn, and so still descends from that turn."""
-        return self if self.cause else evolve(self, cause=self.last_cause, hop=self.last_hop)
+        return self if self.turn.cause else self.changed(cause=self.turn.last_cause, hop=self.turn.last_hop)
 
     @property
     def label(self) -> str:
@@ -139,6 +213,21 @@ class Draft:
     watched: bool = True
     #: By default, that of the sender's turn. Outside a turn, it is a cause of its own.
     cause: CauseId = NO_CAUSE
+    #: The transport that it came by. `Transport.receive` sets this.
+    via: str = ""
+
+
+@frozen
+class Kind:
+    """A sort of message. A plugin class lists its own in `kinds`, which lets them cross to other machines."""
+
+    name: str
+    #: The hints that its messages may have, by name. Only the name crosses, so the far side never chooses the words.
+    hints: Mapping[str, str] = Factory(dict)
+    #: Makes each such message a request: `request_unanswered` is called if its reader finishes while it is open.
+    request: Request = ""
+    #: It means nothing on another machine, where it arrives as a plain message.
+    local: bool = False
 
 
 @frozen
@@ -179,6 +268,17 @@ class Message:
     renewed: float = 0
     #: After a failed attempt at delivery, when the next may be made.
     retry_at: float = 0
+    via: str = ""
+    #: As its `Kind` said when it was sent.
+    request: Request = ""
+    #: For a notice: the message that it gives news of, and a word for that news, such as "failed" or "ended".
+    regarding: MessageId | None = None
+    topic: str = ""
+
+    @property
+    def is_settled(self) -> bool:
+        """It was read, or never will be."""
+        return self.state in ("read", "failed")
 
     @property
     def is_notice(self) -> bool:
@@ -235,6 +335,33 @@ class TurnEnd:
 
 
 @frozen
+class Silence:
+    """A request that is still open, although its reader has finished."""
+
+    request: Message
+    reader: Session
+    #: How the reader's latest turn ended, and when.
+    ending: Ending
+    at: float
+    #: The rest is about the latest turn that worked on the request. None means that its words are not known.
+    last_words: str | None
+    #: The request started that turn.
+    started: bool
+    #: Only the request's sender started it, and no person wrote in it. Otherwise the words may be for someone else.
+    for_sender: bool
+
+
+@frozen
+class Report:
+    """News of a message that came from another machine, for its sender there."""
+
+    message: Message
+    event: ReportEvent
+    #: The message's code, or for "ended" the `Ending`.
+    code: str = ""
+
+
+@frozen
 class Question:
     """A yes-or-no question for the person at `session`."""
 
@@ -267,6 +394,10 @@ class Finding:
     text: str
     #: What to do about it, when it is not ok.
     cure: str = ""
+
+    @staticmethod
+    def of(problem: Problem) -> "Finding":
+        return Finding(False, problem.cause, problem.cure or "Correct it, then run this again.")
 
 
 @frozen

@@ -1,8 +1,8 @@
 """The core's sidebar sections, without a browser."""
 
 from session_messaging.messaging import Messaging
+from session_messaging.messaging.mapping import MESSAGES
 from session_messaging.messaging.sections import MAX_BODY, MAX_ITEMS
-from session_messaging.messaging.tables import MESSAGES
 from session_messaging.testing.rig import until
 from session_messaging.values import Message, Rights, Session
 from tests.support import refused

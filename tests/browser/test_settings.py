@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from session_messaging.config.rows import installed
+from session_messaging.config.settings import config_schema, make_config
 from session_messaging.hosts.dsh import settings
 from session_messaging.messaging import Messaging
-from session_messaging.runtime.config import config_schema, make_config
-from session_messaging.runtime.rows import installed
 from tests.support import refused
 
 MAIN = "session-messaging"

@@ -12,8 +12,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from session_messaging.cli.text import block, code
-from session_messaging.runtime.rows import installed
+from session_messaging.config.rows import installed
+from session_messaging.terminal import block, code
 from session_messaging.testing import until
 from tests.cli.support import bodies, cli, logged, running
 

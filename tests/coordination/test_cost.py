@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from session_messaging import Messaging, Refusal, Session
 from session_messaging.features.coordination import Coordination
-from session_messaging.runtime.tools import declared_tools
+from session_messaging.tools import declared_tools
 from tests.coordination.support import ON, check, claim, decide, decisions, sidebar, status
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from session_messaging import Rights
 from session_messaging.hosts.dsh.host import ALLOW
-from session_messaging.messaging.outbox import RETRY_SECONDS
+from session_messaging.messaging.outbox import ATTEMPT_PAUSES
 from session_messaging.testing import Call, until
 from tests.support import listed, main, python_children, refused
 
@@ -190,9 +190,9 @@ def test_a_message_that_always_fails_is_retried_with_pauses_and_ends_as_failed(s
 
     until(lambda: len(rig.events(recipient, "turn/end")) == 1 + 3)
     first, second, third = (event["time"] / 1000 for event in rig.events(recipient, "turn/end")[1:4])
-    assert (second - first >= RETRY_SECONDS[0], third - second >= RETRY_SECONDS[1]) == (True, True)
+    assert (second - first >= ATTEMPT_PAUSES[0], third - second >= ATTEMPT_PAUSES[1]) == (True, True)
     with closing(sqlite3.connect(rig.home / "session-messaging/messages.db")) as store, store:
-        store.execute("UPDATE messages SET attempts = ?", (len(RETRY_SECONDS),))  # In place of five minutes.
+        store.execute("UPDATE messages SET attempts = ?", (len(ATTEMPT_PAUSES),))  # In place of five minutes.
     [notice] = until(lambda: rig.notices(sender))
     assert "every attempt to deliver it failed" in notice
     assert rig.state(message) == "failed"

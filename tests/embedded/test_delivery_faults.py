@@ -5,7 +5,7 @@ import pytest
 from session_messaging import hookimpl
 from session_messaging.hosts.embedded.agent import Agent
 from session_messaging.messaging import courier
-from session_messaging.messaging.outbox import RETRY_SECONDS
+from session_messaging.messaging.outbox import ATTEMPT_PAUSES
 from session_messaging.testing import until
 from tests.support import refused
 
@@ -21,7 +21,7 @@ def broken(monkeypatch):
         return await put(agent, relays, withdraw)
 
     monkeypatch.setattr(Agent, "put", faulty)
-    monkeypatch.setattr(courier, "LAST_RETRY_SECONDS", 0.05)
+    monkeypatch.setattr(courier, "LONGEST_PAUSE", 0.05)
     return sessions
 
 
@@ -45,13 +45,13 @@ def test_a_fault_that_lasts_five_minutes_fails_the_message_and_tells_its_sender(
     broken.add(recipient)
     message = rig.send(sender, recipient, "doomed")["message_id"]
 
-    for attempts, pause in enumerate(RETRY_SECONDS, 1):
+    for attempts, pause in enumerate(ATTEMPT_PAUSES, 1):
         until(lambda: rig.query("SELECT attempts FROM messages WHERE id = ?", message)[0][0] >= attempts)  # noqa: B023
         rig.clock.advance(pause)
 
     [notice] = until(lambda: rig.notices(sender))
     assert "every attempt to deliver it failed, for five minutes (the inbox is away)" in notice
-    assert 290 < sum(RETRY_SECONDS) < 310
+    assert 290 < sum(ATTEMPT_PAUSES) < 310
 
 
 class Fussy:

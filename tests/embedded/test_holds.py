@@ -7,9 +7,9 @@ from contextlib import closing
 import pytest
 
 from session_messaging import Rights, hookimpl
-from session_messaging.messaging.framing import DAY
 from session_messaging.store import database
 from session_messaging.testing import Call, until
+from session_messaging.timing import DAY
 from tests.support import main, refused
 
 

@@ -2,8 +2,8 @@
 
 import re
 
-from session_messaging.messaging.framing import DAY
 from session_messaging.testing import Call, until
+from session_messaging.timing import DAY
 from tests.support import main, refused
 
 

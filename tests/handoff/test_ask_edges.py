@@ -126,17 +126,41 @@ def test_a_turn_that_ended_while_the_row_was_off_is_accounted_for_once(start_emb
     rig = start_embedded(ROWS)
     lead, worker = rig.session("Lead"), rig.session("Worker")
     ask(rig, lead, rig.session("Prompt"))
+    say(rig, worker, "8080")
     rig.model.pause(worker)
     ask(rig, lead, worker, timeout_seconds=1)
     rig.configure({})
     rig.model.resume(worker)
     rig.idle()
+    assert rig.received(lead) == []
+
     rig.configure(ROWS)
-    until(lambda: not rig.query("SELECT 1 FROM handoff_open"))
+    until(lambda: rig.received(lead))
     rig.restart()
     rig.idle()
-    [notice] = rig.notices(lead)
-    assert worker in notice and "read the question and sent nothing" in notice
+    assert (rig.received(lead), rig.notices(lead)) == (["8080"], [])
+
+
+@pytest.mark.parametrize(("expert_replies", "answer"), [(True, "It is 8080."), (False, "I have asked.")])
+def test_last_words_wait_until_the_reader_has_finished(start_embedded, expert_replies, answer):
+    rig = start_embedded(ROWS)
+    lead, worker, expert = rig.session("Lead"), rig.session("Worker"), rig.session("Expert")
+
+    def pass_on(step):
+        if step.relays == [(lead, "Which port?")]:
+            return Call("session_send_message", session_id=expert, message="Do you know the port?")
+        return "I have asked." if step.result else "It is 8080."
+
+    rig.model.scripts[worker] = pass_on
+    if expert_replies:
+        rig.model.scripts[expert] = lambda step: (
+            step.relays and Call("session_send_message", session_id=worker, message="8080")
+        )
+    rig.model.pause(expert)
+    assert ask(rig, lead, worker, timeout_seconds=1).value["outcome"] == "timeout"
+
+    rig.model.resume(expert)
+    assert until(lambda: rig.received(lead)) == [answer]
 
 
 @pytest.mark.parametrize(("words", "kind"), [("8080", "answer"), (" ", "no_answer")])

@@ -16,7 +16,7 @@ import pytest
 from session_messaging.remote.hapi import Hapi
 from session_messaging.remote.hapi.client import Hub
 from session_messaging.remote.hapi.config import Access, Config
-from session_messaging.remote.hapi.line import Line
+from session_messaging.remote.hapi.connection import Connection
 from session_messaging.testing import until
 from tests.hapi.space import ping
 from tests.support import refused
@@ -117,7 +117,7 @@ async def test_no_redirect_is_followed(cable):
             with refused("unavailable", "redirects"):
                 await hub.sessions()
             with refused("unavailable", "redirects"):
-                async with Line(hub, "id", print, print).connected():
+                async with Connection(hub, "id", print, print).connected():
                     pass
     assert not cable.sent
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from session_messaging.config.rows import BUNDLE
 from session_messaging.hosts.dsh.installer import install
-from session_messaging.runtime.rows import BUNDLE
 from session_messaging.testing import until
 from tests.install.support import BUILD_SECONDS, PYTHON, ROOT, UV, delivers, fault, parts
 

@@ -8,8 +8,8 @@ from contextlib import suppress
 
 from chaos.cable import Cable
 from chaos.nats_server import NatsServer
+from session_messaging.config.settings import make_config
 from session_messaging.remote.nats import Nats
-from session_messaging.runtime.config import make_config
 from session_messaging.testing import until
 
 

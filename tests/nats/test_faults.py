@@ -1,10 +1,10 @@
 """The promise holds when the server, the network or either machine fails."""
 
 from chaos.nats_server import online, status_of
-from session_messaging.messaging.framing import DAY
 from session_messaging.remote.nats import presence
 from session_messaging.store import FOLDER
 from session_messaging.testing import DshRig, until
+from session_messaging.timing import DAY
 from tests.nats.network import listed, mail, pass_time, sessions_seen
 
 

@@ -9,8 +9,8 @@ from importlib.metadata import requires, version
 import pytest
 
 from chaos.nats_server import connected
+from session_messaging.config.settings import make_config
 from session_messaging.remote.nats import Nats
-from session_messaging.runtime.config import make_config
 from session_messaging.testing import until
 
 

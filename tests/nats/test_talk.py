@@ -6,8 +6,8 @@ import pytest
 
 from chaos.nats_server import online, status_of
 from session_messaging import Rights
-from session_messaging.messaging.framing import DAY
 from session_messaging.testing import Call, DshRig, EmbeddedRig, until
+from session_messaging.timing import DAY
 from tests.nats.network import sessions_seen
 from tests.support import refused
 

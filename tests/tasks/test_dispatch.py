@@ -7,8 +7,8 @@ import pytest
 
 from session_messaging import Messaging, Session
 from session_messaging.features.tasks import Tasks
-from session_messaging.runtime.tools import declared_tools
 from session_messaging.testing import until
+from session_messaging.tools import declared_tools
 from tests.support import refused
 from tests.tasks.team import DAY, Team, diligent, plain
 

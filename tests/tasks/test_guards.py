@@ -1,7 +1,7 @@
 """Tasks and reports on the one admission path. The board is no way around it."""
 
 from session_messaging import Refusal, Rights, hookimpl
-from session_messaging.features.tasks.desk import MAX_BLOCKS
+from session_messaging.features.tasks.commands import MAX_BLOCKS
 from session_messaging.testing import until
 from tests.support import refused
 from tests.tasks.team import diligent

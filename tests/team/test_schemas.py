@@ -6,7 +6,7 @@ import pytest
 
 from session_messaging.features.handoff import Handoff
 from session_messaging.features.team import Team
-from session_messaging.runtime.tools import declared_tools
+from session_messaging.tools import declared_tools
 
 
 @pytest.mark.parametrize(("plugin", "budget"), [(Handoff, 1500), (Team, 2000)])

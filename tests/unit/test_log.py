@@ -1,7 +1,7 @@
 """The fold of DSH's log, on the sequences that are hard to bring about on purpose."""
 
+from session_messaging.events import Dropped, Ended, PersonWrote, Read, Removed, Woken
 from session_messaging.hosts.dsh.log import Position
-from session_messaging.messaging.journal import Dropped, Ended, PersonWrote, Read, Removed, Woken
 
 
 def event(kind, **fields):

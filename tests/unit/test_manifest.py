@@ -3,11 +3,11 @@
 import json
 from importlib.metadata import version
 
+from session_messaging.config.patch_files import read_patches
+from session_messaging.config.rows import MAIN_ROW, installed, module_name
 from session_messaging.hosts.dsh import manifest
 from session_messaging.hosts.dsh.bundle import ASSETS, bundle_files
-from session_messaging.runtime.patch_files import read_patches
-from session_messaging.runtime.rows import MAIN_ROW, installed, module_name
-from session_messaging.runtime.tools import declared_tools
+from session_messaging.tools import declared_tools
 
 LOCAL = [MAIN_ROW, *(f"{MAIN_ROW}-{name}" for name in ("handoff", "team", "tasks", "coordination"))]
 

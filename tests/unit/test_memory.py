@@ -5,7 +5,7 @@ PROGRAM = """
 import asyncio, resource, sys
 from session_messaging import Embedded, Refusal
 from session_messaging.hosts.dsh.wire import decode
-from session_messaging.runtime.patch_files import parse_patches
+from session_messaging.config.patch_files import parse_patches
 
 async def main():
     async with Embedded(lambda turn: asyncio.sleep(0), sys.argv[1]) as app:

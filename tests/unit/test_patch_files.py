@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from session_messaging import Refusal
-from session_messaging.runtime.patch_files import MAX_BYTES, Script, parse_patches
+from session_messaging.config.patch_files import MAX_BYTES, Script, parse_patches
 from tests.support import refused
 
 ROW = "- id: session-messaging\n  config:\n    approvalWorkspaces: [正式]\n"

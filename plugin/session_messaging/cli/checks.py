@@ -14,11 +14,12 @@ from pathlib import Path
 
 import yaml
 
-from session_messaging.cli.options import check_versions
-from session_messaging.errors import Refusal
+from session_messaging.commands import check_versions
+from session_messaging.config.rows import load_config
+from session_messaging.errors import Problem
 from session_messaging.hosts.dsh.bundle import ASSETS
+from session_messaging.messaging.message_log import count_states, recorded_faults
 from session_messaging.runtime import MAIN_ROW, Row
-from session_messaging.runtime.rows import load_config
 from session_messaging.store import FOLDER
 from session_messaging.store.database import FILE, LOCK_SECONDS
 from session_messaging.store.faults import explain
@@ -27,13 +28,6 @@ from session_messaging.values import Finding
 SECONDS = 30
 RELEASES_RUN = ("0.2.1-rc.2",)
 RELEASES_IMITATED = ((0, 2, 2), (0, 2, 3))
-
-
-def refused(refusal: Refusal) -> Finding:
-    """A refusal ends with its cure, which is worded for a model."""
-    cause, _, cure = refusal.text.rpartition(". ")
-    cure = re.sub(r"^Ask the user to (.)", lambda found: found[1].upper(), cure)
-    return Finding(False, f"{cause}.", cure) if cause else Finding(False, cure, "Correct it, then run this again.")
 
 
 def check_dsh(home: Path, profile: str) -> Finding:
@@ -75,7 +69,7 @@ def check_rows(layers: Sequence[Path], *, other_plugins: bool) -> Iterator[Findi
         elif row.plugin is None and other_plugins:
             yield Finding(True, f"The row {row.id} is not checked: this command's Python lacks its plugin.")
         elif row.fault:
-            yield refused(row.fault)
+            yield Finding.of(row.fault)
         else:
             yield Finding(True, f"The row {row.id} is on, and its config is valid.")
             yield from _diagnose(row)
@@ -86,8 +80,8 @@ def _diagnose(row: Row) -> list[Finding]:
         return []
     try:
         return list(asyncio.run(asyncio.wait_for(diagnose(row.config), SECONDS)))
-    except Refusal as refusal:
-        return [refused(refusal)]
+    except Problem as problem:
+        return [Finding.of(problem)]
     except Exception as error:
         return [Finding(False, f"The check of {row.id} failed: {error!r}.", "Check its config, or switch the row off.")]
 
@@ -105,29 +99,20 @@ def check_store(home: Path) -> Iterator[Finding]:
                 error = sqlite3.DatabaseError(damage)
                 error.sqlite_errorcode = sqlite3.SQLITE_CORRUPT
                 raise error
-            counts, lacking = {}, _lacking(store)
+            counts, lacking = {}, recorded_faults(store)
             if store.execute("SELECT 1 FROM sqlite_master WHERE name = 'messages'").fetchone():
                 check_versions(path, store.execute("SELECT owner, version FROM versions").fetchall())
-                counts = dict(store.execute("SELECT state, count(*) FROM messages GROUP BY state"))
+                counts = count_states(store)
             with closing(_connect(path, "rw")) as writer:  # Not the last to close, so it does not checkpoint.
                 writer.execute("BEGIN IMMEDIATE")
     except sqlite3.Error as error:
         fault = explain(error, path)
-        yield refused(fault if isinstance(fault, Refusal) else Refusal("store_corrupt", f"{path}: {error}"))
+        yield Finding.of(fault if isinstance(fault, Problem) else Problem("store_corrupt", f"{path}: {error}."))
     else:
         held = ", ".join(f"{count} {state}" for state, count in counts.items()) or "none"
         yield Finding(True, f"The message store {path} is sound. Messages: {held}.")
-        for text in lacking:
-            yield refused(Refusal("unsupported", f"When DSH last ran the plugin: {text}"))
-
-
-def _lacking(store: sqlite3.Connection) -> list[str]:
-    """What the plugin found missing in DSH. An older store has no record of it."""
-    if not store.execute("SELECT 1 FROM sqlite_master WHERE name = 'host_checks'").fetchone():
-        return []
-    return [
-        text for (found,) in store.execute("SELECT lacking FROM host_checks") for text in json.loads(found).values()
-    ]
+        for cause, cure in lacking:
+            yield Finding(False, f"When DSH last ran the plugin: {cause}", cure)
 
 
 def _connect(path: Path, mode: str) -> sqlite3.Connection:

@@ -6,11 +6,11 @@ from pathlib import Path
 import attrs
 import click
 
-from session_messaging.cli.checks import check_dsh, check_rows, check_store, refused
-from session_messaging.cli.options import home_option, json_option, print_json, profile_option
+from session_messaging.cli.checks import check_dsh, check_rows, check_store
 from session_messaging.cli.profile import Setup
-from session_messaging.cli.text import plain
-from session_messaging.errors import Refusal
+from session_messaging.commands import home_option, json_option, print_json, profile_option
+from session_messaging.errors import Problem
+from session_messaging.terminal import plain
 from session_messaging.values import Finding
 
 
@@ -50,8 +50,8 @@ def _run(*checks: Callable[[], Iterable[Finding]]) -> Iterator[Finding]:
     for check in checks:
         try:
             yield from check()
-        except Refusal as refusal:
-            yield refused(refusal)
+        except Problem as problem:
+            yield Finding.of(problem)
 
 
 def _show(finding: Finding) -> None:

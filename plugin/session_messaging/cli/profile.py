@@ -8,13 +8,13 @@ from pathlib import Path
 from attrs import frozen
 
 from session_messaging.cli.trial import trial
+from session_messaging.config.patch_files import read_patches
+from session_messaging.config.rows import BUNDLE
 from session_messaging.errors import Refusal
 from session_messaging.hosts.dsh.bundle import bundle_files
 from session_messaging.hosts.dsh.installer import profile_folder, read_manifest
 from session_messaging.hosts.dsh.private import environment
 from session_messaging.hosts.dsh.profile import inserts_main_row
-from session_messaging.runtime.patch_files import read_patches
-from session_messaging.runtime.rows import BUNDLE
 from session_messaging.store import FOLDER
 from session_messaging.values import Finding, Json
 
@@ -103,4 +103,4 @@ def _read(path: Path) -> Json:
     try:
         return dict(json.loads(path.read_bytes())) if path.exists() else {}
     except (OSError, ValueError, TypeError) as error:
-        raise Refusal("bad_profile", f"{path} cannot be read ({error}). Install its plugin again.") from error
+        raise Refusal("bad_profile", f"{path} cannot be read ({error}).", "Install its plugin again.") from error

@@ -6,15 +6,16 @@ from pathlib import Path
 
 import click
 
-from session_messaging.cli.options import existing_store, home_option, json_option, moment, print_json
+from session_messaging.commands import existing_store, home_option, json_option, moment, print_json
 from session_messaging.errors import StoreError
+from session_messaging.messaging.message_log import count_messages, is_in_use
 from session_messaging.messaging.retention import delete_settled
 from session_messaging.store import Store
 from session_messaging.store.database import LOCK_SECONDS
 
 #: A running host looks back at recent messages, to count a rate and to know one that arrives twice.
 RECENT_SECONDS = 600
-_RETRY_SECONDS = 0.05
+_POLL_SECONDS = 0.05
 
 
 @click.command()
@@ -27,21 +28,22 @@ def purge(before: float, yes: bool, as_json: bool, home: Path) -> None:
     with existing_store(home) as store:
         if not yes:
             click.confirm(f"Delete settled messages and tasks from {store.path}?", abort=True, err=True)
-        if store.one("SELECT 1 FROM processes"):
+        if is_in_use(store):
             before = min(before, time.time() - RECENT_SECONDS)
         counts = asyncio.run(_purge(store, before))
     if as_json:
         print_json(counts)
     else:
-        click.echo("Deleted messages: {messages}. Deleted tasks: {tasks}. Messages kept: {kept}.".format_map(counts))
+        kept = counts.pop("kept")
+        deleted = [f"Deleted {name}: {count}." for name, count in counts.items()]
+        click.echo(" ".join([*deleted, f"Messages kept: {kept}."]))
 
 
 async def _purge(store: Store, before: float) -> dict[str, int]:
     store.all("PRAGMA foreign_keys = ON")
     deleted = await delete_settled(store, before)
     await _erase(store)
-    kept = store.one("SELECT count(*) FROM messages")
-    return {"messages": deleted["messages"], "tasks": deleted["tasks"], "kept": kept}
+    return {"messages": 0, "tasks": 0, **deleted, "kept": count_messages(store)}
 
 
 async def _erase(store: Store) -> None:
@@ -52,5 +54,5 @@ async def _erase(store: Store) -> None:
     while store.one("PRAGMA wal_checkpoint(TRUNCATE)"):
         if time.monotonic() > deadline:
             cause = f"Another program is reading {store.path}, so the deleted text is still in its files."
-            raise StoreError("store_locked", f"{cause} Close that program, then purge again.")
-        await asyncio.sleep(_RETRY_SECONDS)
+            raise StoreError("store_locked", cause, "Close that program, then purge again.")
+        await asyncio.sleep(_POLL_SECONDS)

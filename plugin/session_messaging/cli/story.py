@@ -39,7 +39,7 @@ class Story:
             until(lambda: any(entry.text == _DONE for entry in rig.history(lead)), 60)
             rig.idle()
         except TimeoutError as error:
-            raise Refusal("demo_failed", "The report never arrived. Run `session-messaging doctor`.") from error
+            raise Refusal("demo_failed", "The report never arrived.", "Run `session-messaging doctor`.") from error
         finally:
             self._show("You", f"→ {LEAD}", _REQUEST)
             for step, answer in self._answers:

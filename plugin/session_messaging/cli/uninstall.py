@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from session_messaging.cli.options import home_option, profile_option
+from session_messaging.commands import home_option, profile_option
 from session_messaging.hosts.dsh import installer
 
 

@@ -1,7 +1,6 @@
 """The main row: the directory, the outbox and its guards, and the three tools."""
 
-from session_messaging.messaging.directory import Directory
 from session_messaging.messaging.plugin import Address, Messaging
 from session_messaging.messaging.receipts import Receipt
 
-__all__ = ["Address", "Directory", "Messaging", "Receipt"]
+__all__ = ["Address", "Messaging", "Receipt"]

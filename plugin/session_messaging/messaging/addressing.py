@@ -15,9 +15,9 @@ _SHOWN = 10
 
 def check_recipient(recipient: Session) -> None:
     if recipient.subagent:
-        raise Refusal("subagent", "That is a sub-agent or a side chat. Message the session that it belongs to.")
+        raise Refusal("subagent", "That is a sub-agent or a side chat.", "Message the session that it belongs to.")
     if recipient.archived:
-        raise Refusal("archived", f"{recipient.label} is archived. Choose another, or ask the user to restore it.")
+        raise Refusal("archived", f"{recipient.label} is archived.", "Choose another, or ask the user to restore it.")
 
 
 class Addressing:
@@ -37,13 +37,16 @@ class Addressing:
         if len(usable) > 1:
             listed = "; ".join(f"{match.label} in {match.workspace}" for match in usable[:_SHOWN])
             more = " and more" if len(usable) > _SHOWN else ""
-            raise Refusal("ambiguous", f"{quote(address)} could be {listed}{more}. Use the full id.")
+            raise Refusal("ambiguous", f"{quote(address)} could be {listed}{more}.", "Use the full id.")
         if not matches:
-            text = f"No session has the id, alias or title {quote(address[:100])}. Find it with session_list."
-            raise Refusal("not_found", text)
+            raise Refusal(
+                "not_found",
+                f"No session has the id, alias or title {quote(address[:100])}.",
+                "Find it with session_list.",
+            )
         found = (usable or matches)[0]
         if found.id == caller.id:
-            raise Refusal("self", "That is this session. Choose another from session_list.")
+            raise Refusal("self", "That is this session.", "Choose another from session_list.")
         self._reach.check(caller, found.place)
         check_recipient(found)
         return found
@@ -52,7 +55,7 @@ class Addressing:
         """An alias never beats a title, or a session could take another's mail by naming itself so."""
         if not (name := fold(address[: MAX_ADDRESS + 1])) or len(address) > MAX_ADDRESS:
             return []
-        titled = self._directory.select("WHERE folded = ? AND (listed OR archived OR opening IS NOT NULL)", (name,))
+        titled = self._directory.titled(name)
         spelt = [match for match in titled if match.title == address and not match.archived]
         titled = spelt if any(not match.machine for match in spelt) else titled
         aliased = filter(None, map(self._directory.get, self._hooks.find_alias(name.removeprefix("@"))))
@@ -61,5 +64,4 @@ class Addressing:
     def _by_prefix(self, address: str) -> list[Session]:
         if len(address.removeprefix(_ID_START)) < MIN_PREFIX or _ID_START.startswith(address):
             return []
-        clause = "WHERE id > ?1 AND id < ?1 || char(1114111) LIMIT 100"
-        return [match for start in (address, _ID_START + address) for match in self._directory.select(clause, (start,))]
+        return self._directory.with_prefix(address) + self._directory.with_prefix(_ID_START + address)

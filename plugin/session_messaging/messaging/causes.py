@@ -1,7 +1,7 @@
 """Causes: each message from a person, and the allowance of turns that all which descends from it shares.
 
 A turn is counted when it starts. Until then, each unread message that could start one reserves a turn, so the allowance
-holds however many messages are on their way. Methods that change something need `Store.write`.
+holds however many messages are on their way.
 """
 
 import secrets
@@ -11,12 +11,15 @@ from collections.abc import Collection
 from attrs import frozen
 
 from session_messaging.errors import Refusal
-from session_messaging.hookspecs import hookimpl
-from session_messaging.messaging.framing import DAY
+from session_messaging.markers import hookimpl
 from session_messaging.runtime import Context
+from session_messaging.store import Transaction
+from session_messaging.timing import DAY
 from session_messaging.values import CauseId, Hold, Message, SessionId
 
-SPENT = Hold("allowance", "the prompt behind it has used up its allowance of turns (maxTurns)")
+#: The code of a message that is held until a person allows more turns.
+ALLOWANCE_HOLD = "allowance"
+SPENT = Hold(ALLOWANCE_HOLD, "the prompt behind it has used up its allowance of turns (maxTurns)")
 #: How long a reminder or a goal that never comes up is remembered.
 _FOLLOW_UP_SECONDS = 366 * DAY
 _WAKING = "messages INDEXED BY messages_waking WHERE settled IS NULL AND delivery != 'context'"
@@ -41,7 +44,7 @@ class Causes:
     def __init__(self, context: Context, max_turns: int) -> None:
         self._store, self._clock, self.max_turns = context.store, context.clock, max_turns
 
-    def check(self, message: Message) -> Hold | None:
+    def check(self, tx: Transaction, message: Message) -> Hold | None:
         """The hold for a message that would wake a session past its cause's allowance.
 
         Raises `Refusal` if a person has said no to more.
@@ -54,12 +57,15 @@ class Causes:
             (message.cause,),
         )
         if not found:
-            self._enter(message)
+            self._enter(tx, message)
             return None
         [(allowances, refused, reserved)] = found
         if refused:
-            text = "A person said no to more turns for the prompt behind this work. Stop, and tell the user."
-            raise Refusal("allowance_refused", text)
+            raise Refusal(
+                "allowance_refused",
+                "A person said no to more turns for the prompt behind this work.",
+                "Stop, and tell the user.",
+            )
         return SPENT if reserved >= allowances * self.max_turns else None
 
     def cost(self, cause: CauseId) -> Cost:
@@ -72,56 +78,56 @@ class Causes:
         sql = f"SELECT 1 FROM {_WAKING} AND cause = ? AND state IN ('queued', 'delivered') AND EXISTS ({open_here})"
         return bool(self._store.one(sql, (cause,)))
 
-    def count_turn(self, cause: CauseId, *, unless_in: SessionId | None = None) -> None:
+    def count_turn(self, tx: Transaction, cause: CauseId, *, unless_in: SessionId | None = None) -> None:
         sql = "UPDATE causes SET turns = turns + 1, active_at = ? WHERE id = ? AND session IS NOT ?"
-        self._store.run(sql, (self._clock.now(), cause, unless_in))
+        tx.run(sql, (self._clock.now(), cause, unless_in))
 
-    def count_tokens(self, cause: CauseId, tokens: int) -> None:
-        self._store.run("UPDATE causes SET tokens = tokens + ? WHERE id = ?", (tokens, cause))
+    def count_tokens(self, tx: Transaction, cause: CauseId, tokens: int) -> None:
+        tx.run("UPDATE causes SET tokens = tokens + ? WHERE id = ?", (tokens, cause))
 
-    def extend(self, cause: CauseId) -> None:
+    def extend(self, tx: Transaction, cause: CauseId) -> None:
         """A person's yes: as many turns again."""
-        self._store.run("UPDATE causes SET allowances = allowances + 1 WHERE id = ?", (cause,))
-        self._store.run("DELETE FROM hop_exemptions WHERE cause = ?", (cause,))
+        tx.run("UPDATE causes SET allowances = allowances + 1 WHERE id = ?", (cause,))
+        tx.run("DELETE FROM hop_exemptions WHERE cause = ?", (cause,))
 
-    def refuse(self, cause: CauseId) -> None:
+    def refuse(self, tx: Transaction, cause: CauseId) -> None:
         """A person's no: nothing that descends from `cause` wakes a session again."""
-        self._store.run("UPDATE causes SET refused = 1 WHERE id = ?", (cause,))
+        tx.run("UPDATE causes SET refused = 1 WHERE id = ?", (cause,))
 
-    def exempt_from_hops(self, message: Message) -> None:
+    def exempt_from_hops(self, tx: Transaction, message: Message) -> None:
         """A person lets the two sessions of `message` go on until the allowance ends."""
-        self._enter(message)
-        self._store.run("INSERT OR IGNORE INTO hop_exemptions VALUES (?, ?, ?)", _exemption(message))
+        self._enter(tx, message)
+        tx.run("INSERT OR IGNORE INTO hop_exemptions VALUES (?, ?, ?)", _exemption(message))
 
     def is_exempt_from_hops(self, message: Message) -> bool:
         sql = "SELECT 1 FROM hop_exemptions WHERE cause = ? AND first = ? AND second = ?"
         return bool(self._store.one(sql, _exemption(message)))
 
-    def note_follow_up(self, key: str, cause: CauseId, hop: int) -> None:
-        self._store.run("REPLACE INTO follow_ups VALUES (?, ?, ?, ?)", (key, cause, hop, self._clock.now()))
+    def note_follow_up(self, tx: Transaction, key: str, cause: CauseId, hop: int) -> None:
+        tx.run("REPLACE INTO follow_ups VALUES (?, ?, ?, ?)", (key, cause, hop, self._clock.now()))
 
-    def forget_follow_up(self, key: str) -> None:
-        self._store.run("DELETE FROM follow_ups WHERE id = ?", (key,))
+    def forget_follow_up(self, tx: Transaction, key: str) -> None:
+        tx.run("DELETE FROM follow_ups WHERE id = ?", (key,))
 
-    def follow_up(self, keys: Collection[str]) -> tuple[CauseId, int] | None:
+    def follow_up(self, tx: Transaction, keys: Collection[str]) -> tuple[CauseId, int] | None:
         """These reminders or goals have come up. Gives the cause and the hop of the one that is furthest along."""
         sql = "UPDATE follow_ups SET active_at = ? WHERE id = ? RETURNING cause, hop"
-        found = [row for key in keys for row in self._store.run(sql, (self._clock.now(), key))]
+        found = [row for key in keys for row in tx.run(sql, (self._clock.now(), key))]
         return max(found, key=lambda row: row[1], default=None)
 
     @hookimpl
-    def prune(self, before: float) -> None:
-        self._store.run("DELETE FROM follow_ups WHERE active_at < ?", (self._clock.now() - _FOLLOW_UP_SECONDS,))
-        self._store.run(
+    def prune(self, tx: Transaction, before: float) -> None:
+        tx.run("DELETE FROM follow_ups WHERE active_at < ?", (self._clock.now() - _FOLLOW_UP_SECONDS,))
+        tx.run(
             f"""DELETE FROM causes WHERE active_at < ? AND id NOT IN (SELECT cause FROM follow_ups)
             AND id NOT IN (SELECT cause FROM {_WAKING})""",
             (before,),
         )
 
-    def _enter(self, message: Message) -> None:
+    def _enter(self, tx: Transaction, message: Message) -> None:
         """A cause is entered with its first message, so a prompt that messages nobody costs nothing here."""
         sql = "INSERT OR IGNORE INTO causes (id, session, active_at) VALUES (?, ?, ?)"
-        self._store.run(sql, (message.cause, message.sender, self._clock.now()))
+        tx.run(sql, (message.cause, message.sender, self._clock.now()))
 
 
 def _exemption(message: Message) -> tuple[str, ...]:

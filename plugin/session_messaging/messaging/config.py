@@ -20,7 +20,9 @@ def workspace_pattern(text: str) -> re.Pattern[str]:
     regex = re.fullmatch(r"/(.+)/(i?)", text)
     if not regex:
         path = os.path.expanduser(text)  # noqa: PTH111
-        spellings = {path.replace("\\", "/").rstrip("/") or "/", *[canonical(path)] * path.startswith("/")}
+        spellings = {path.replace("\\", "/").rstrip("/") or "/"}
+        if path.startswith("/"):
+            spellings.add(canonical(path))
         return re.compile("|".join(map(re.escape, spellings)), re.IGNORECASE)
     if regex[2]:
         return re.compile(regex[1], re.IGNORECASE)

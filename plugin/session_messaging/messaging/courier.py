@@ -9,17 +9,18 @@ from functools import partial
 from attrs import define, field
 
 from session_messaging.errors import Refusal, StoreError, Unreachable
-from session_messaging.hookspecs import hookimpl
+from session_messaging.markers import hookimpl
 from session_messaging.messaging.delivery import RETRYING, Deliverer, Watchers
 from session_messaging.messaging.directory import Directory
 from session_messaging.messaging.outbox import Outbox
 from session_messaging.runtime import Context
-from session_messaging.values import Message, MessageId, Outcome, Session, SessionId, TurnEnd
+from session_messaging.store import Transaction
+from session_messaging.timing import Backoff
+from session_messaging.values import Capability, Message, MessageId, Outcome, Session, SessionId, TurnEnd
 
-FIRST_RETRY_SECONDS = 0.2
-LAST_RETRY_SECONDS = 30.0
+LONGEST_PAUSE = 30.0
 
-Report = tuple[Outcome | None, str]
+Delivered = tuple[Outcome | None, str]
 
 log = logging.getLogger(__name__)
 
@@ -33,9 +34,9 @@ class _Route:
     news: bool = False
     task: asyncio.Task[None] | None = None
     retry: asyncio.TimerHandle | None = None
-    delay: float = FIRST_RETRY_SECONDS
+    backoff: Backoff = field(factory=lambda: Backoff(longest=LONGEST_PAUSE))
     #: Callers who wait for the next round: each for its own message, or with None for the round's end.
-    waiting: list[tuple[MessageId | None, asyncio.Future[Report]]] = field(factory=list)
+    waiting: list[tuple[MessageId | None, asyncio.Future[Delivered]]] = field(factory=list)
 
 
 class Courier:
@@ -59,10 +60,10 @@ class Courier:
             route.due = True
             route.task = route.task or self._context.spawn(self._drive(session, route))
 
-    def round(self, session: SessionId, message: MessageId | None = None) -> asyncio.Future[Report]:
+    def round(self, session: SessionId, message: MessageId | None = None) -> asyncio.Future[Delivered]:
         """Kick, and learn what that round does with `message`. An outcome of None means: nothing."""
         self.kick(session)
-        future: asyncio.Future[Report] = asyncio.get_running_loop().create_future()
+        future: asyncio.Future[Delivered] = asyncio.get_running_loop().create_future()
         if self._closed:
             future.set_result((None, ""))
         else:
@@ -75,11 +76,7 @@ class Courier:
 
     @contextmanager
     def expect(self, session: SessionId, match: Callable[[Message], bool]) -> Iterator[asyncio.Future[Message]]:
-        """Take the first message for `session` that matches, in place of its inbox.
-
-        Name it in `Result.carries`. If that result never reaches the history, it is delivered after all.
-        The future fails with `Refusal` if messaging is switched off meanwhile.
-        """
+        """See `Messaging.expect`."""
         future: asyncio.Future[Message] = asyncio.get_running_loop().create_future()
         self._expected[future] = (session, match)
         try:
@@ -105,24 +102,27 @@ class Courier:
             self.kick(session)
 
     @hookimpl
-    def message_changed(self, message: Message) -> None:
+    def message_changed(self, tx: Transaction, message: Message) -> None:
         if message.state in ("queued", "failed"):
-            self._store.after_commit(partial(self._announce, message.recipient))
+            tx.after_commit(partial(self._announce, message.recipient))
         if message.id in self._carried and message.state in ("read", "failed"):
-            self._store.after_commit(partial(self._carried.pop, message.id, None))
+            tx.after_commit(partial(self._carried.pop, message.id, None))
 
     @hookimpl
-    def turn_ended(self, turn: TurnEnd) -> None:
+    def turn_ended(self, tx: Transaction, turn: TurnEnd) -> None:
         for key in [key for key, session in self._carried.items() if session == turn.session.id]:
-            self._store.after_commit(partial(self._carried.pop, key, None))
-            self._store.after_commit(partial(self.kick, turn.session.id))
+            tx.after_commit(partial(self._carried.pop, key, None))
+            tx.after_commit(partial(self.kick, turn.session.id))
 
     @hookimpl
-    def session_changed(self, before: Session | None, after: Session) -> None:
-        if before and (
-            after.archived > before.archived or after.rights > before.rights or (before.owner and not after.owner)
-        ):
-            self._store.after_commit(partial(self._announce, after.id))
+    def session_changed(self, tx: Transaction, before: Session | None, after: Session) -> None:
+        if before is None:
+            return
+        was_archived = after.archived and not before.archived
+        was_unloaded = before.owner and not after.owner
+        fell_asleep = before.is_busy and not after.is_busy and not after.can(Capability.WAKE)
+        if was_archived or was_unloaded or fell_asleep or after.rights > before.rights:
+            tx.after_commit(partial(self._announce, after.id))
 
     def _announce(self, session: SessionId) -> None:
         self.kick(session)
@@ -131,7 +131,7 @@ class Courier:
 
     def _retry(self, session: SessionId, route: _Route) -> None:
         """The pause grows with time, and not with the number of sends that failed meanwhile."""
-        route.delay = min(2 * route.delay, LAST_RETRY_SECONDS)
+        route.backoff.grow()
         self.kick(session)
 
     async def _drive(self, session: SessionId, route: _Route) -> None:
@@ -151,7 +151,7 @@ class Courier:
             if reason and news:
                 self._peers.ring()
             if again:
-                route.retry = asyncio.get_running_loop().call_later(route.delay, self._retry, session, route)
+                route.retry = asyncio.get_running_loop().call_later(route.backoff.seconds, self._retry, session, route)
         route.task = None
         if not route.retry:
             del self._routes[session]
@@ -163,11 +163,11 @@ class Courier:
                 self._occupied.discard(session)
                 if await self._deliverer.round(session, watchers):
                     self._occupied.add(session)
-            except (Unreachable, StoreError):
-                raise
             except Refusal as refusal:
                 if self._outbox.unread(session):
                     await self._store.write(self._fail_all, session, refusal)
+            except (Unreachable, StoreError):
+                raise
             except Exception as error:
                 log.warning("Delivery to %s failed: %r", session, error)
                 return RETRYING, await self._store.write(self._count, session, error)
@@ -180,7 +180,7 @@ class Courier:
 
     def _fail_all(self, session: SessionId, refusal: Refusal) -> None:
         for message in self._outbox.unread(session):
-            self._outbox.fail(message.id, refusal.code, refusal.text)
+            self._outbox.fail(message.id, refusal.code, refusal.text.rstrip("."))
 
     def _count(self, session: SessionId, error: Exception) -> bool:
         mail = [message for message in self._outbox.unread(session) if message.state in ("queued", "delivered")]
@@ -190,12 +190,8 @@ class Courier:
 
     def _take(self, message: Message) -> bool:
         for future, (session, match) in self._expected.items():
-            if (
-                session == message.recipient
-                and message.id not in self._carried
-                and not future.done()
-                and match(message)
-            ):
+            is_free = message.id not in self._carried and not future.done()
+            if is_free and session == message.recipient and match(message):
                 self._carried[message.id] = session
                 future.set_result(message)
         return message.id in self._carried
@@ -210,11 +206,13 @@ class Courier:
                     future.set_result((None, ""))
         for expected in self._expected:
             with suppress(asyncio.InvalidStateError):
-                expected.set_exception(Refusal("reloaded", "Messaging was reloaded. Any answer arrives as a message."))
+                expected.set_exception(
+                    Refusal("reloaded", "Messaging was reloaded.", "Any answer arrives as a message.")
+                )
 
 
 def _report(
-    waiting: list[tuple[MessageId | None, asyncio.Future[Report]]], message: MessageId, outcome: Outcome, reason: str
+    waiting: list[tuple[MessageId | None, asyncio.Future[Delivered]]], message: MessageId, outcome: Outcome, reason: str
 ) -> None:
     for awaited, future in waiting:
         if awaited == message and not future.done():

@@ -6,14 +6,14 @@ import uuid
 from attrs import frozen
 
 from session_messaging.errors import Refusal
-from session_messaging.hookspecs import hookimpl
+from session_messaging.markers import hookimpl
 from session_messaging.messaging.config import Config
 from session_messaging.messaging.directory import Directory
-from session_messaging.messaging.framing import DAY, age
 from session_messaging.messaging.outbox import Outbox
 from session_messaging.messaging.places import Reach, canonical, contains, may_look_at
 from session_messaging.runtime import Context
-from session_messaging.values import Draft, Hold, Message, Session, SessionId
+from session_messaging.timing import DAY, age
+from session_messaging.values import Capability, Draft, Hold, Message, Origin, Session, SessionId
 
 #: DSH would cut a longer one.
 MAX_TITLE_BYTES = 80
@@ -35,10 +35,14 @@ class Creation:
 
     async def create(self, creator: Session, title: str, body: str, workspace: str) -> tuple[Session, Message, bool]:
         """The new session, its first message, and whether this repeats an earlier call."""
+        self._host.require(Capability.CREATE)
         title = " ".join("".join(each for each in title if each.isprintable() or each.isspace()).split())
         if not 0 < len(title.encode()) <= MAX_TITLE_BYTES:
-            text = f"The title must be 1 to {MAX_TITLE_BYTES} bytes of UTF-8 (26 Chinese characters). Change it."
-            raise Refusal("bad_title", text)
+            raise Refusal(
+                "bad_title",
+                f"The title must be 1 to {MAX_TITLE_BYTES} bytes of UTF-8 (26 Chinese characters).",
+                "Change it.",
+            )
         where = await self._locate(creator, workspace)
         session = Session(
             SessionId(f"session-{uuid.uuid4()}"),
@@ -48,8 +52,8 @@ class Creation:
             cwd=where.folder,
             rights=creator.rights,
             active_at=self._clock.now(),
-            creator=creator.id,
-            opening=await self._host.settings(creator),
+            capabilities=self._host.capabilities.value,
+            origin=Origin(creator=creator.id, opening=await self._host.settings(creator)),
         )
         return await self._store.write(self._enter, creator, session, body, where.hold)
 
@@ -58,7 +62,7 @@ class Creation:
         """A session whose first message failed before it came to exist never will."""
         if message.state == "failed" and message.kind == "create":
             session = self._directory.get(message.recipient)
-            if session and session.opening is not None:
+            if session and session.origin.opening is not None:
                 self._directory.remove(session)
 
     async def _locate(self, creator: Session, path: str) -> _Location:
@@ -75,7 +79,7 @@ class Creation:
         if around == place:
             return _Location(known[place])
         if not may_look_at(path, creator.place) or not os.path.isdir(path):  # noqa: PTH112
-            raise Refusal("bad_workspace", "That workspace is not a folder. Use one that session_list shows.")
+            raise Refusal("bad_workspace", "That workspace is not a folder.", "Use one that session_list shows.")
         if around:
             return _Location(known[around], os.path.realpath(path))
         return _Location(os.path.realpath(path), hold=_NEW_WORKSPACE)
@@ -83,10 +87,7 @@ class Creation:
     def _enter(self, creator: Session, session: Session, body: str, hold: Hold | None) -> tuple[Session, Message, bool]:
         now = self._clock.now()
         root = self._store.one("SELECT root FROM sessions WHERE id = ?", (creator.id,)) or creator.id
-        twins = self._directory.select(
-            "WHERE root = ? AND opened_at BETWEEN ? AND ? AND creator = ? AND title = ? AND workspace = ?",
-            (root, *self._outbox.repeat_span(creator), creator.id, session.title, session.workspace),
-        )
+        twins = self._directory.opened_like(session, root, *self._outbox.repeat_span(creator))
         for twin in twins:
             if (twin.cwd or twin.workspace) != (session.cwd or session.workspace):
                 continue
@@ -99,8 +100,8 @@ class Creation:
             retry = f", or retry in {age(oldest + DAY - now)}" if oldest else ""
             raise Refusal(
                 "create_limit",
-                f"This session and those in its chain opened {opened} sessions in 24 hours, which is createLimit."
-                f" Use an existing session{retry}.",
+                f"This session and those in its chain opened {opened} sessions in 24 hours, which is createLimit.",
+                f"Use an existing session{retry}.",
             )
         session = self._directory.add(session, root=root, opened_at=self._clock.now())
         return session, self._outbox.post(Draft(creator, session, body, kind="create"), hold)[0], False

@@ -8,7 +8,7 @@ from itertools import takewhile
 
 from attrs import evolve, frozen
 
-from session_messaging.errors import Refusal, StoreError, Unreachable
+from session_messaging.errors import Refusal, Unreachable
 from session_messaging.messaging.directory import Directory
 from session_messaging.messaging.outbox import BEHIND, Outbox
 from session_messaging.ports import Contents
@@ -43,7 +43,7 @@ class Deliverer:
             raise Unreachable("another process has that session open, and delivers it")
         if (inbox := self._hooks.session_resolve(session)) is None:
             raise Unreachable("it is delivered when the program that runs that session next starts")
-        if session.opening is not None and self._first_is_held(session):
+        if session.origin.opening is not None and self._first_is_held(session):
             raise Unreachable("that session is opened only once a person allows its first message")
         contents = await inbox.open(load=session.owner is None and self._must_load(session))
         if contents is None:
@@ -103,7 +103,7 @@ class Deliverer:
     def _must_load(self, session: Session) -> bool:
         """To wake it, or to learn from its history what a dead process did not live to record."""
         return not session.archived and (
-            bool(session.reading)
+            bool(session.turn.reading)
             or any(
                 message.state == "delivered" or not self._outbox.parking(message, session)
                 for message in self._mail(session.id)
@@ -125,8 +125,6 @@ class Deliverer:
             if slot != "taken" and (relays or slot is None or stranded):
                 try:
                     relays.append(self._hooks.turn_trigger(message, session, "context" if parked else message.delivery))
-                except StoreError:
-                    raise
                 except Refusal as refusal:
                     unframed[message.id] = refusal
         return relays, unframed
@@ -152,8 +150,6 @@ class Deliverer:
                 sender = self._directory.get(message.sender) or evolve(recipient, id=message.sender)
                 try:
                     hold = self._hooks.admit_message(Admission(message, sender, recipient, first=False))
-                except StoreError:
-                    raise
                 except Refusal as refusal:
                     verdicts[message.id] = refusal
                     continue
@@ -174,11 +170,7 @@ class Deliverer:
 
     def _note_delivered(self, outcomes: dict[MessageId, Outcome]) -> None:
         for key, outcome in outcomes.items():
-            self._store.run(
-                """UPDATE messages SET outcome = iif(outcome = 'queued', ?, outcome),
-                state = iif(state IN ('queued', 'parked'), 'delivered', state) WHERE id = ?""",
-                (outcome, key),
-            )
+            self._outbox.mark_delivered(key, outcome)
 
     async def _park(self, session: Session, mail: Collection[Message]) -> None:
         codes = {each.id: self._outbox.parking(each, session) for each in mail if each.state != "parked"}

@@ -7,8 +7,8 @@ from typing import Any
 
 from attrs import evolve
 
+from session_messaging.messaging.mapping import SESSIONS
 from session_messaging.messaging.places import canonical
-from session_messaging.messaging.tables import SESSIONS
 from session_messaging.runtime import Hooks
 from session_messaging.store import Store
 from session_messaging.store.database import Parameters
@@ -23,38 +23,84 @@ def fold(text: str) -> str:
 
 
 class Directory:
-    """Methods that change something run inside `Store.write`."""
+    """A method that changes something uses the transaction that is open, and raises if there is none."""
 
     def __init__(self, store: Store, hooks: Hooks) -> None:
         self._store, self._hooks = store, hooks
 
     def get(self, session: str) -> Session | None:
-        found = self.select("WHERE id = ?", (session,))
+        found = self._select("WHERE id = ?", (session,))
         return found[0] if found else None
 
-    def select(self, clause: str, parameters: Parameters = ()) -> list[Session]:
-        return SESSIONS.select(self._store, clause, parameters)
+    def get_all(self, keys: Collection[str]) -> list[Session]:
+        """Those of these sessions that exist."""
+        return self._select("WHERE id IN (SELECT value FROM json_each(?))", (json.dumps(list(keys)),))
+
+    def of_host(self, host: str) -> list[Session]:
+        """Most recently active first."""
+        return self._select("WHERE host = ? ORDER BY active_at DESC", (host,))
+
+    def ids_of_host(self, host: str) -> list[SessionId]:
+        return [key for (key,) in self._store.all("SELECT id FROM sessions WHERE host = ?", (host,))]
+
+    def titled(self, folded: str) -> list[Session]:
+        return self._select("WHERE folded = ? AND (listed OR archived OR opening IS NOT NULL)", (folded,))
+
+    def with_prefix(self, start: str) -> list[Session]:
+        return self._select("WHERE id > ?1 AND id < ?1 || char(1114111) LIMIT 100", (start,))
+
+    def waiting_for_person(self) -> list[Session]:
+        return self._select("INDEXED BY sessions_waiting WHERE status = 'waiting' AND listed ORDER BY active_at DESC")
+
+    def local(self, places: Collection[str] | None, limit: int) -> list[Session]:
+        """This machine's listed sessions in `places` (None for all), most recently active first."""
+        within = "1" if places is None else f"place IN ({', '.join('?' for _ in places)})"
+        clause = f"WHERE listed AND machine IS NULL AND {within} ORDER BY active_at DESC LIMIT ?"
+        return self._select(clause, (*(places or ()), limit))
+
+    def among(self, keys: Collection[str], places: Collection[str] | None, limit: int) -> list[Session]:
+        """Those of these sessions that are in `places` (None for all) and not archived."""
+        return self._select(
+            """WHERE id IN (SELECT value FROM json_each(?1)) AND NOT archived
+            AND (?2 IS NULL OR place IN (SELECT value FROM json_each(?2))) LIMIT ?3""",
+            (json.dumps(list(keys)), None if places is None else json.dumps(list(places)), limit),
+        )
+
+    def opened_like(self, session: Session, root: SessionId, since: float, until: float) -> list[Session]:
+        """The sessions that were opened in that span by the same creator, with the same title and workspace."""
+        return self._select(
+            "WHERE root = ? AND opened_at BETWEEN ? AND ? AND creator = ? AND title = ? AND workspace = ?",
+            (root, since, until, session.origin.creator, session.title, session.workspace),
+        )
+
+    def unused(self, host: str, before: float) -> list[Session]:
+        """The sessions of `host` that were last active before then, and have no unread mail either way."""
+        return self._select(
+            """WHERE host = ? AND active_at < ? AND NOT EXISTS
+            (SELECT 1 FROM messages WHERE settled IS NULL AND sessions.id IN (recipient, sender))""",
+            (host, before),
+        )
 
     def add(self, session: Session, **more: object) -> Session:
         """Enter a session that is not here yet. Its `place`, unless given, is worked out from its workspace."""
         session = evolve(session, place=session.place or canonical(session.workspace))
-        SESSIONS.insert(self._store, session, folded=fold(session.title), **more)
+        SESSIONS.insert(self._store.transaction, session, folded=fold(session.title), **more)
         self._hooks.session_changed(None, session)
         return session
 
     def update(self, session: Session, **facts: Any) -> Session:
         """Change fields of `session`, which was read in this transaction."""
-        changes = {name: value for name, value in facts.items() if getattr(session, name) != value}
+        changes = {name: value for name, value in facts.items() if session.fact(name) != value}
         if not changes:
             return session
         if "workspace" in changes and "place" not in facts:
             changes["place"] = canonical(changes["workspace"])
-        after = evolve(session, **changes)
+        after = session.changed(**changes)
         if "title" in changes:
             changes["folded"] = fold(after.title)
         if "reading" in changes:
-            changes["reading"] = json.dumps(after.reading) if after.reading else None
-        SESSIONS.update(self._store, session.id, changes)
+            changes["reading"] = json.dumps(after.turn.reading) if after.turn.reading else None
+        SESSIONS.update(self._store.transaction, session.id, changes)
         # A wait for a person may be heard of before the messages that led to it.
         if not _NEWSWORTHY.isdisjoint(changes) or ("reading" in changes and after.status == "waiting"):
             self._hooks.session_changed(session, after)
@@ -63,7 +109,7 @@ class Directory:
     def note(self, session: SessionId, host: str, **facts: Any) -> Session:
         """Record what a host or a transport says of a session, whether or not it is known."""
         if (known := self.get(session)) is None:
-            return self.add(Session(session, host, **facts))
+            return self.add(Session(session, host).changed(**facts))
         facts["active_at"] = max(known.active_at, facts.get("active_at", 0))
         return self.update(known, **facts)
 
@@ -95,5 +141,8 @@ class Directory:
             count = f"""SELECT coalesce(sum(listed), 0)
                 - (SELECT count(*) FROM sessions WHERE id = :caller AND listed AND {within})
                 FROM places WHERE {within}"""
-        found = self.select(f"{where} ORDER BY active_at DESC LIMIT :limit", values)
+        found = self._select(f"{where} ORDER BY active_at DESC LIMIT :limit", values)
         return found, len(found) if len(found) < limit else self._store.one(count, values)
+
+    def _select(self, clause: str, parameters: Parameters = ()) -> list[Session]:
+        return SESSIONS.select(self._store, clause, parameters)

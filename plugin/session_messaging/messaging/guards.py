@@ -1,7 +1,7 @@
 """The built-in `admit_message`: size, reach, rights, place, hops and the inbound settings."""
 
 from session_messaging.errors import Refusal
-from session_messaging.hookspecs import hookimpl
+from session_messaging.markers import hookimpl
 from session_messaging.messaging.addressing import check_recipient
 from session_messaging.messaging.config import Config, workspace_pattern
 from session_messaging.messaging.framing import frame
@@ -21,7 +21,7 @@ class Guards:
         self._reach.check(admission.sender, recipient.place)
         check_recipient(recipient)
         if config.inbound == "refuse":
-            raise Refusal("inbound_refused", "Incoming messages are switched off (inbound: refuse). Tell the user.")
+            raise Refusal("inbound_refused", "Incoming messages are switched off (inbound: refuse).", "Tell the user.")
         if admission.first:
             self._check_size(message)
         spellings = (recipient.workspace, recipient.workspace.replace("\\", "/"), recipient.place)
@@ -39,12 +39,13 @@ class Guards:
 
     def _check_size(self, message: Message) -> None:
         if not message.body.strip():
-            raise Refusal("empty_message", "The message is empty. Say what the recipient needs to know.")
+            raise Refusal("empty_message", "The message is empty.", "Say what the recipient needs to know.")
         framing = frame(message, message.created, parked=message.delivery == "context")
         header, body = len("".join(framing).encode()), len(message.body.encode())
         if header + body > (limit := self._config.max_message_bytes):
             raise Refusal(
                 "too_large",
-                f"The message is {body} bytes of UTF-8, and {limit - header} fit (maxMessageBytes is {limit}, header"
-                " included). Shorten it, or put it in a file and send the path.",
+                f"The message is {body} bytes of UTF-8, and {limit - header} fit (maxMessageBytes is"
+                f" {limit}, header included).",
+                "Shorten it, or put it in a file and send the path.",
             )

@@ -21,6 +21,7 @@ REASONS_ZH = {
     "context": "作为上下文发送，不唤醒对方",
     "old": "消息已超过 24 小时",
     "stopped": "该会话已被人停止",
+    "cannot_wake": "运行该会话的程序无法唤醒它",
     "refused": "已被人拒绝",
     "expired": "超时未获批准",
     "removed": "已被人移除",

@@ -10,6 +10,7 @@ from session_messaging.messaging.causes import SPENT, Causes
 from session_messaging.messaging.directory import Directory
 from session_messaging.messaging.outbox import BEHIND, Outbox
 from session_messaging.messaging.trust import Trust
+from session_messaging.store import Transaction
 from session_messaging.values import Answer, Message, MessageId, SessionId
 
 #: A person is shown whole messages, and about this many characters at a time.
@@ -68,12 +69,12 @@ class Holds:
                 held = Held(tuple(messages[:end] if "+" in key else messages[end - 1 : end]))
                 if held.id == key:
                     return held
-                raise Refusal("not_held", "The messages that are held there have changed. Look at them again.")
+                raise Refusal("not_held", "The messages that are held there have changed.", "Look at them again.")
         raise Refusal("not_held", "That message is no longer held.")
 
-    def decide(self, held: Held, answer: Answer) -> int:
-        """Inside `Store.write`, and only on a person's word. Says how many messages it settled."""
-        self.expire()
+    def decide(self, tx: Transaction, held: Held, answer: Answer) -> int:
+        """Only on a person's word. Says how many messages it settled."""
+        self.expire(tx)
         codes = {each.id: each.code for each in self._outbox.held()}
         messages = [each for each in held.messages if codes.get(each.id) == each.code]
         if not messages:
@@ -88,11 +89,10 @@ class Holds:
             for message in reversed(messages):  # Last first, or those behind a refused one would go on.
                 self._outbox.fail(message.id, "refused", "a person refused it")
         if answer == "wider":
-            self._allow_more(held.first)
+            self._allow_more(tx, held.first)
         return len(messages)
 
-    def expire(self) -> None:
-        """Inside `Store.write`."""
+    def expire(self, tx: Transaction) -> None:
         for message in self._outbox.expired():
             self._outbox.fail(message.id, "expired", "nobody approved it in time")
 
@@ -106,12 +106,12 @@ class Holds:
                 groups.setdefault((message.sender, message.recipient), []).append(message)
         return [group for group in groups.values() if any(each.code != BEHIND.code for each in group)]
 
-    def _allow_more(self, message: Message) -> None:
+    def _allow_more(self, tx: Transaction, message: Message) -> None:
         sender, recipient = self._directory.get(message.sender), self._directory.get(message.recipient)
         if message.code == "hops":
-            self._causes.exempt_from_hops(message)
+            self._causes.exempt_from_hops(tx, message)
         elif message.code == "workspace" and sender and recipient:
-            self._trust.grant(sender.place, recipient.place)
+            self._trust.grant(tx, sender.place, recipient.place)
         else:
             return
         for other in self._outbox.held():

@@ -3,11 +3,20 @@
 import json
 from collections.abc import Sequence
 
-from session_messaging.messaging.framing import age
-from session_messaging.runtime import Context
-from session_messaging.values import Json, Result, Session, quote
+from session_messaging.runtime import Context, Hooks
+from session_messaging.timing import age
+from session_messaging.values import Json, Result, Session, SessionId, quote
 
 _STATUS = {"waiting": "waiting for a person"}
+
+
+def describe(hooks: Hooks, sessions: Sequence[Session]) -> dict[SessionId, dict[str, str]]:
+    """The facts that plugins add to each of `sessions`."""
+    described: dict[SessionId, dict[str, str]] = {session.id: {} for session in sessions}
+    for note in hooks.describe_sessions(sessions):
+        for key, facts in described.items():
+            facts.update(note.get(key, {}))
+    return described
 
 
 def listing(context: Context, caller: Session, sessions: Sequence[Session], total: int, *, wide: bool) -> Result:
@@ -19,11 +28,11 @@ def listing(context: Context, caller: Session, sessions: Sequence[Session], tota
             (caller.id, json.dumps([session.id for session in sessions])),
         )
     )
-    notes, now = context.hooks.describe_sessions(sessions), context.clock.now()
+    described, now = describe(context.hooks, sessions), context.clock.now()
     rows: list[Json] = []
     lines = [] if wide or not sessions else [f"In {caller.workspace}:"]
     for session in sessions:
-        facts = {name: fact for note in notes for name, fact in note.get(session.id, {}).items()}
+        facts = described[session.id]
         row = {
             "session_id": session.id,
             "title": session.title,
@@ -37,7 +46,8 @@ def listing(context: Context, caller: Session, sessions: Sequence[Session], tota
         parts = [session.id, _STATUS.get(session.status, session.status), quote(session.title)]
         parts.append(f"{age(now - session.active_at)} ago")
         if wide:
-            parts.append(" ".join(f"{session.workspace}{f' on {session.machine}' * bool(session.machine)}".split()))
+            where = f"{session.workspace} on {session.machine}" if session.machine else session.workspace
+            parts.append(" ".join(where.split()))
         if session.id in unread:
             parts.append(f"{unread[session.id]} of yours unread")
         lines.append(" | ".join([*parts, *(f"{name}: {quote(fact)}" for name, fact in facts.items())]))

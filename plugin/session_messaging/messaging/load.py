@@ -2,17 +2,11 @@
 
 import math
 
-from session_messaging.errors import Refusal
+from session_messaging.errors import Overloaded
 from session_messaging.messaging.config import Config
 from session_messaging.store import Store
+from session_messaging.timing import MINUTE, recently
 from session_messaging.values import Draft
-
-MINUTE = 60.0
-
-
-def recently(now: float) -> tuple[float, float]:
-    """The span of the last minute. It has an end, because a clock that was put back leaves times in the future."""
-    return now - MINUTE, now + 1
 
 
 def check_load(store: Store, config: Config, draft: Draft, size: int, now: float) -> None:
@@ -28,19 +22,21 @@ def check_load(store: Store, config: Config, draft: Draft, size: int, now: float
         (draft.sender.id, draft.recipient.id, *recently(now), min(config.max_messages_per_minute, 1 << 62) - 1),
     )
     if oldest is not None:
-        raise Refusal(
+        raise Overloaded(
             "rate_limited",
-            f"You sent {draft.recipient.label} {config.max_messages_per_minute} messages in the last minute."
-            f" Retry in {math.ceil(oldest + MINUTE - now)} s, with one message that says it all.",
+            f"You sent {draft.recipient.label} {config.max_messages_per_minute} messages in the last minute.",
+            f"Retry in {math.ceil(oldest + MINUTE - now)} s, with one message that says it all.",
         )
     if unread >= config.max_unread:
-        raise Refusal(
+        raise Overloaded(
             "inbox_full",
-            f"{draft.recipient.label} has {unread} unread messages. It must read some before it can take more.",
+            f"{draft.recipient.label} has {unread} unread messages.",
+            "It must read some before it can take more.",
         )
     if unread and unread_bytes + size > config.max_unread_bytes:
-        raise Refusal(
+        raise Overloaded(
             "inbox_full",
-            f"{draft.recipient.label} has {unread_bytes:.0f} bytes of unread messages, and this one would take it past"
-            f" {config.max_unread_bytes} (maxUnreadBytes). Send less, such as a file's path, or try later.",
+            f"{draft.recipient.label} has {unread_bytes:.0f} bytes of unread messages, and this one would"
+            f" take it past {config.max_unread_bytes} (maxUnreadBytes).",
+            "Send less, such as a file's path, or try later.",
         )

@@ -1,17 +1,27 @@
-"""Tell a sender, once, that its message failed or was parked, or that the turn it started went wrong."""
+"""Tell a sender, once, that its message failed or was parked, or that the turn it started went wrong.
 
-from session_messaging.hookspecs import hookimpl
+A sender on another machine is told through its transport, by `report_to_sender`.
+"""
+
+from collections.abc import Collection
+from typing import cast
+
+from session_messaging.markers import hookimpl
 from session_messaging.messaging.causes import new_cause
 from session_messaging.messaging.config import Config
 from session_messaging.messaging.directory import Directory
-from session_messaging.messaging.framing import DAY
 from session_messaging.messaging.outbox import Outbox
-from session_messaging.runtime import Clock
+from session_messaging.runtime import Context
+from session_messaging.store import Transaction
+from session_messaging.timing import DAY
 from session_messaging.values import (
     NO_CAUSE,
     CauseId,
+    Ending,
     Message,
     MessageId,
+    Report,
+    ReportEvent,
     Rights,
     Session,
     SessionId,
@@ -23,7 +33,7 @@ from session_messaging.values import (
 _EXCERPT = 60
 #: A person's no, or a person's silence, is no reason to wake anyone.
 _QUIET = ("refused", "expired")
-_ENDINGS = {
+ENDINGS: dict[Ending, str] = {
     "failed": "failed with an error, so there may be no answer. Send again or tell the user.",
     "interrupted": "was interrupted and will not resume by itself. Send again if it still matters.",
     "stopped": "was stopped by a person. Leave it stopped.",
@@ -31,8 +41,9 @@ _ENDINGS = {
 
 
 class Notices:
-    def __init__(self, clock: Clock, config: Config, directory: Directory, outbox: Outbox) -> None:
-        self._clock, self._config, self._directory, self._outbox = clock, config, directory, outbox
+    def __init__(self, context: Context, config: Config, directory: Directory, outbox: Outbox) -> None:
+        self._clock, self._hooks = context.clock, context.hooks
+        self._config, self._directory, self._outbox = config, directory, outbox
         #: Messages whose senders still wait for the receipt, which tells them in place of a notice.
         self.awaited: set[MessageId] = set()
 
@@ -47,12 +58,10 @@ class Notices:
         hop: int = 1,
         cause: CauseId = NO_CAUSE,
         at: float | None = None,
+        regarding: MessageId | None = None,
+        topic: str = "",
     ) -> None:
-        """Inside `Store.write`: tell `recipient` something in the library's own voice, once for each `key`.
-
-        No guard sees a notice, so `text` must hold nothing that another agent wrote but a quoted title.
-        `cause` is by default that of the latest turn of `about`. `at` is when it happened: old news wakes no one.
-        """
+        """As `Messaging.notify`, in the transaction that is open."""
         target = self._directory.get(recipient)
         if target and not (target.archived or target.subagent) and not self._outbox.get(key):
             notice = Message(
@@ -68,44 +77,78 @@ class Notices:
                 watched=False,
                 reply="none",
                 body=text,
-                cause=cause or about.continuing.cause or target.continuing.cause or new_cause(),
+                cause=cause or about.continuing.turn.cause or target.continuing.turn.cause or new_cause(),
                 recipient_rights=Rights.FULL_ACCESS,
+                regarding=regarding,
+                topic=topic,
             )
             self._outbox.post_notice(notice)
 
+    def tell_sender(
+        self, tx: Transaction, message: Message, topic: str, text: str, *, wake: bool = True, at: float | None = None
+    ) -> None:
+        """Give news of `message` to its sender, once for each `topic`."""
+        self.notify(
+            f"{message.id}.{topic}",
+            message.sender,
+            text,
+            about=self._recipient(message),
+            wake=wake,
+            hop=message.hop + 1,
+            cause=message.cause,
+            at=at,
+            regarding=message.id,
+            topic=topic,
+        )
+
     @hookimpl
-    def message_changed(self, message: Message) -> None:
-        if message.id in self.awaited:
+    def message_changed(self, tx: Transaction, message: Message) -> None:
+        is_news = message.state in ("held", "parked") and message.code not in ("context", "behind")
+        if message.via and (is_news or message.is_settled):
+            self._hooks.report_to_sender(tx, Report(message, cast(ReportEvent, message.state), message.code))
+        if not message.watched or message.id in self.awaited:
             return
         if message.state == "failed":
-            news = f"will never be read: {message.reason}."
+            text = f"Your message {self._name(message)} will never be read: {message.reason}."
             at = message.created if self._clock.now() - message.created > DAY else None
-            self._tell(message, "failed", f"Your message {{}} {news}", wake=message.code not in _QUIET, at=at)
+            self.tell_sender(tx, message, "failed", text, wake=message.code not in _QUIET, at=at)
         elif message.state == "parked" and message.outcome != "parked" and message.code != "context":
             news = f"is parked, because {message.reason}. It will be read when that session next runs."
-            self._tell(message, "parked", f"Your message {{}} {news}", wake=False)
+            self.tell_sender(tx, message, "parked", f"Your message {self._name(message)} {news}", wake=False)
 
     @hookimpl
-    def turn_ended(self, turn: TurnEnd) -> None:
-        if news := _ENDINGS.get(turn.ending):
-            self._tell_starters(turn.session, "ended", news, wake=turn.ending != "stopped", at=turn.at)
-
-    @hookimpl
-    def session_changed(self, after: Session) -> None:
+    def session_changed(self, tx: Transaction, after: Session) -> None:
         if after.status == "waiting":
-            news = "is waiting for a person to answer an approval or a question there. Tell the user."
-            self._tell_starters(after, "stalled", news, wake=True)
+            for message in self._last_starters(after):
+                self.turn_stalled(tx, message)
 
-    def _tell_starters(self, session: Session, topic: str, news: str, *, wake: bool, at: float | None = None) -> None:
-        started = filter(None, (self._outbox.get(key) for key, started in session.reading.items() if started))
-        for message in {each.sender: each for each in started if each.delivery != "context"}.values():
-            self._tell(message, topic, f"The turn started by your message {{}} {news}", wake=wake, at=at)
+    def after_turn(self, tx: Transaction, turn: TurnEnd, told: Collection[MessageId]) -> None:
+        """Tell those who started a turn that went wrong, except about the messages in `told`."""
+        if turn.ending != "completed":
+            for message in self._last_starters(turn.session):
+                if message.id not in told:
+                    self.turn_went_wrong(tx, message, turn.ending, turn.at)
 
-    def _tell(self, message: Message, topic: str, text: str, *, wake: bool, at: float | None = None) -> None:
-        """`text` has a `{}` where the message is named."""
+    def turn_stalled(self, tx: Transaction, message: Message) -> None:
+        if message.via:
+            self._hooks.report_to_sender(tx, Report(message, "stalled"))
         if message.watched:
-            about = self._directory.get(message.recipient) or Session(message.recipient, "")
-            excerpt = shorten(message.body, _EXCERPT)
-            text = text.replace("{}", f"{quote(excerpt)} to {about.label}", 1)
-            key, hop = f"{message.id}.{topic}", message.hop + 1
-            self.notify(key, message.sender, text, about=about, wake=wake, hop=hop, cause=message.cause, at=at)
+            news = "is waiting for a person to answer an approval or a question there. Tell the user."
+            self.tell_sender(tx, message, "stalled", f"The turn started by your message {self._name(message)} {news}")
+
+    def turn_went_wrong(self, tx: Transaction, message: Message, ending: Ending, at: float) -> None:
+        if message.via:
+            self._hooks.report_to_sender(tx, Report(message, "ended", ending))
+        if message.watched:
+            text = f"The turn started by your message {self._name(message)} {ENDINGS[ending]}"
+            self.tell_sender(tx, message, "ended", text, wake=ending != "stopped", at=at)
+
+    def _last_starters(self, session: Session) -> Collection[Message]:
+        """Each sender hears once of a turn, however many of its messages started it."""
+        return {message.sender: message for message in self._outbox.starters(session)}.values()
+
+    def _name(self, message: Message) -> str:
+        return f"{quote(shorten(message.body, _EXCERPT))} to {self._recipient(message).label}"
+
+    def _recipient(self, message: Message) -> Session:
+        return self._directory.get(message.recipient) or Session(message.recipient, "")

@@ -1,119 +1,52 @@
-"""The one way in for every message, and every change of its state. Methods that change something need `Store.write`."""
+"""The one way in for every message, and every change of its state."""
 
 import secrets
 import time
 from collections.abc import Collection
-from hashlib import blake2b
 from typing import Any
 
 from attrs import evolve
 
-from session_messaging.errors import Refusal, StoreError
+from session_messaging.errors import Refusal
 from session_messaging.messaging.causes import SPENT, Causes, new_cause
 from session_messaging.messaging.config import Config
 from session_messaging.messaging.directory import Directory
-from session_messaging.messaging.framing import DAY
-from session_messaging.messaging.load import check_load, recently
-from session_messaging.messaging.tables import MESSAGES
+from session_messaging.messaging.load import check_load
+from session_messaging.messaging.mapping import MESSAGES
+from session_messaging.messaging.message_queries import NEXT_TO_ANSWER, PARKED, MessageQueries, digest_of
 from session_messaging.runtime import Context
-from session_messaging.store.database import Parameters
-from session_messaging.values import Admission, CauseId, Draft, Hold, Message, MessageId, Reply, Session, SessionId
+from session_messaging.values import (
+    Admission,
+    CauseId,
+    Draft,
+    Hold,
+    Message,
+    MessageId,
+    Outcome,
+    Reply,
+    SessionId,
+)
 
 #: The pause after each failed attempt at delivery. They add up to about five minutes, after which the message fails.
-RETRY_SECONDS = (0.5, 1, 2, 4, 8, 15, *[30] * 9)
+ATTEMPT_PAUSES = (0.5, 1, 2, 4, 8, 15, *[30] * 9)
 BEHIND = Hold("behind", "an earlier message to this session is held")
 #: The `unanswered` column of a message that has just been read.
 _URGENCY: dict[Reply, int] = {"none": 0, "optional": 1, "awaited": 2}
-_HELD = "INDEXED BY messages_held WHERE state = 'held'"
-_NEXT_TO_ANSWER = "ORDER BY unanswered DESC, seq DESC LIMIT 1"
 _QUEUED = {"state": "queued", "outcome": "queued", "code": "", "reason": "", "expires": None}
 _NO_MORE_TURNS = "a person said no to more turns for the prompt behind it"
-_PARKED = {
-    "context": "it was sent as context",
-    "old": "it is over 24 hours old",
-    "stopped": "a person stopped that session",
-}
 
 
-def new_id() -> MessageId:
+def new_message_id() -> MessageId:
     """Ids rise with time, which keeps their index compact."""
     return MessageId(f"m{time.time_ns() // 1_000_000:x}{secrets.token_hex(6)}")
 
 
-class Outbox:
+class Outbox(MessageQueries):
+    """A method that changes something uses the transaction that is open, and raises if there is none."""
+
     def __init__(self, context: Context, config: Config, directory: Directory, causes: Causes) -> None:
-        self._store, self._hooks, self._clock = context.store, context.hooks, context.clock
-        self._config, self._directory, self._causes = config, directory, causes
-
-    def get(self, message: str) -> Message | None:
-        found = self.select("WHERE id = ?", (message,))
-        return found[0] if found else None
-
-    def select(self, clause: str, parameters: Parameters = ()) -> list[Message]:
-        return MESSAGES.select(self._store, clause, parameters)
-
-    def unread(self, recipient: SessionId, since: int = 0) -> list[Message]:
-        """Oldest first, from the row `since` on, held ones included."""
-        clause = "INDEXED BY messages_unread WHERE recipient = ? AND settled IS NULL AND seq >= ? ORDER BY seq"
-        return self.select(clause, (recipient, since))
-
-    def held(self) -> list[Message]:
-        """Every message that is held, oldest first."""
-        return self.select(f"{_HELD} ORDER BY seq")
-
-    def expired(self) -> list[Message]:
-        return self.select(f"{_HELD} AND expires <= ?", (self._clock.now(),))
-
-    def next_expiry(self) -> float | None:
-        expiry: float | None = self._store.one(f"SELECT min(expires) FROM messages {_HELD}")
-        return expiry
-
-    def last_sent(self, sender: SessionId) -> Message | None:
-        clause = "INDEXED BY messages_from WHERE sender = ? AND digest IS NOT NULL ORDER BY seq DESC LIMIT 1"
-        return next(iter(self.select(clause, (sender,))), None)
-
-    def is_for(self, recipient: SessionId, message: MessageId) -> bool:
-        return bool(self._store.one("SELECT 1 FROM messages WHERE id = ? AND recipient = ?", (message, recipient)))
-
-    def awaits(self, recipient: SessionId, message: MessageId) -> bool:
-        """Whether `message` is for `recipient`, and neither settled nor held."""
-        sql = "SELECT 1 FROM messages WHERE id = ? AND recipient = ? AND settled IS NULL AND state != 'held'"
-        return bool(self._store.one(sql, (message, recipient)))
-
-    def unanswered(self, recipient: SessionId) -> Message | None:
-        """The message that `recipient` has read and should answer next, among those whose senders can be reached."""
-        found = self.select(
-            f"""INDEXED BY messages_unanswered_to WHERE recipient = ? AND unanswered
-            AND EXISTS (SELECT 1 FROM sessions WHERE sessions.id = sender AND NOT archived) {_NEXT_TO_ANSWER}""",
-            (recipient,),
-        )
-        return found[0] if found else None
-
-    def latest_unanswered(self, recipient: SessionId) -> Message | None:
-        """The same, whether or not its sender can still be reached."""
-        clause = f"INDEXED BY messages_unanswered_to WHERE recipient = ? AND unanswered {_NEXT_TO_ANSWER}"
-        return next(iter(self.select(clause, (recipient,))), None)
-
-    def repeat_span(self, sender: Session) -> tuple[float, float]:
-        """When a call must have been made for the same call now to be its repeat."""
-        since, until = recently(self._clock.now())
-        if sender.unconfirmed and (last := self.get(sender.unconfirmed)):  # A retry after a crash may come much later.
-            return min(since, last.created - 1), max(until, last.created + 1)
-        return since, until
-
-    def repeated(self, draft: Draft) -> Message | None:
-        """The message that `draft` would duplicate."""
-        if draft.id:
-            return self.get(draft.id)
-        found = self._store.one(
-            """SELECT id FROM messages AS first INDEXED BY messages_between
-            WHERE sender = ?1 AND recipient = ?2 AND created > ?3 AND created < ?4 AND digest = ?5 AND state != 'failed'
-            AND NOT EXISTS (SELECT 1 FROM messages INDEXED BY messages_to
-                            WHERE recipient = ?1 AND seq > first.seq AND sender = ?2
-                            AND (kind != 'notice' OR id = first.id || '.ended'))""",
-            (draft.sender.id, draft.recipient.id, *self.repeat_span(draft.sender), _digest(draft)),
-        )
-        return self.get(found) if found else None
+        super().__init__(context, directory)
+        self._hooks, self._kinds, self._config, self._causes = context.hooks, context.kinds, config, causes
 
     def post(self, draft: Draft, hold: Hold | None = None) -> tuple[Message, bool]:
         """Admit and store a message, or raise `Refusal`. Also says whether it is a repeat, and so not new.
@@ -126,12 +59,10 @@ class Outbox:
         answers, first_answer = self._answer(draft)
         message, size = self._compose(draft, answers, first_answer), len(draft.body.encode())
         if verdict := self._hooks.admit_message(Admission(message, sender, recipient, first=True)):
-            hold = (
-                evolve(verdict, reason=f"{verdict.reason}, and {hold.reason}") if hold and hold != verdict else verdict
-            )
+            hold = _combined(verdict, hold)
         if draft.metered:
             check_load(self._store, self._config, draft, size, now)
-        spent = self._causes.check(message)
+        spent = self._causes.check(self._store.transaction, message)
         if spent and (hold is None or hold.code == "hops"):  # One question, and not one for each pair of sessions.
             hold = spent
         if hold is None and self._is_behind(message):
@@ -139,18 +70,16 @@ class Outbox:
         if hold:
             message = evolve(message, **self._held(hold))
         elif code := self.parking(message, recipient):
-            message = evolve(message, outcome="parked", code=code, reason=_PARKED[code])
-        self._insert(message, size, _digest(draft) if draft.metered or not draft.id else None)
+            message = evolve(message, outcome="parked", code=code, reason=PARKED[code])
+        self._insert(message, size, digest_of(draft) if draft.metered or not draft.id else None)
         self._store.run("UPDATE sessions SET active_at = ?1 WHERE id = ?2 AND active_at < ?1", (now, recipient.id))
         return message, False
 
     def post_notice(self, notice: Message) -> None:
         """Store the library's own word. No policy sees it, but the turn that it starts counts like any other."""
         try:
-            if spent := self._causes.check(notice):
+            if spent := self._causes.check(self._store.transaction, notice):
                 notice = evolve(notice, **self._held(spent))
-        except StoreError:
-            raise
         except Refusal:
             notice = evolve(notice, delivery="context")
         self._insert(notice, len(notice.body.encode()), None)
@@ -159,22 +88,6 @@ class Outbox:
         """What the policies would say to `draft`, without sending it. Raises `Refusal`."""
         message = self._compose(draft, draft.answers, False)
         return self._hooks.admit_message(Admission(message, draft.sender, draft.recipient, first=True))
-
-    def parking(self, message: Message, recipient: Session) -> str:
-        """The code of the reason why `message` may not wake `recipient` now, if there is one."""
-        if message.delivery == "context":
-            return "context"
-        if self._clock.now() - max(message.created, message.released, message.renewed) > DAY:
-            return "old"
-        if recipient.stopped_at > message.released:
-            sender = self._directory.get(message.sender)
-            if not sender or sender.person_at <= recipient.stopped_at:
-                return "stopped"
-        return ""
-
-    def will_wake(self, session: Session) -> bool:
-        """Whether it has mail that starts a turn, or keeps one going."""
-        return any(each.state != "held" and not self.parking(each, session) for each in self.unread(session.id))
 
     def mark_read(self, message: MessageId, *, carried: bool = False) -> Message | None:
         """Like the other changes of state, this does nothing to a settled message, and then gives None.
@@ -186,13 +99,16 @@ class Outbox:
     def mark_read_elsewhere(self, message: MessageId) -> None:
         """Another machine says that it was read. Whether it started a turn is not known, so it counts as one."""
         if (read := self.mark_read(message)) and read.delivery != "context":
-            self._causes.count_turn(read.cause)
+            self._causes.count_turn(self._store.transaction, read.cause)
 
     def fail(self, message: MessageId, code: str, reason: str) -> Message | None:
         """It will never be read. If it is in an inbox, the courier takes it out."""
         if failed := self._change(message, state="failed", code=code, reason=reason):
             self._admit_those_behind(failed)
         return failed
+
+    def remove(self, message: MessageId) -> Message | None:
+        return self.fail(message, "removed", "a person removed it")
 
     def hold(self, message: MessageId, hold: Hold) -> Message | None:
         return self._change(message, **self._held(hold))
@@ -219,8 +135,6 @@ class Outbox:
         try:
             if not (sender and recipient) or self._hooks.admit_message(Admission(found, sender, recipient, first=True)):
                 return
-        except StoreError:
-            raise
         except Refusal:
             return
         self._end_hold(found, hop=found.hop)
@@ -228,8 +142,8 @@ class Outbox:
 
     def extend_allowance(self, cause: CauseId) -> int:
         """A person's yes. What was held for it goes on, oldest first, as far as it reaches. Says how many waited."""
-        self._causes.extend(cause)
-        held = self._held_for_allowance(cause)
+        self._causes.extend(self._store.transaction, cause)
+        held = self.held_for(SPENT.code, cause)
         for message in held:
             self._end_hold(message, renewed=self._clock.now())
             self._admit_those_behind(message, renewed=self._clock.now())
@@ -237,8 +151,8 @@ class Outbox:
 
     def refuse_allowance(self, cause: CauseId) -> int:
         """A person's no. Says how many messages failed."""
-        self._causes.refuse(cause)
-        held = self._held_for_allowance(cause)
+        self._causes.refuse(self._store.transaction, cause)
+        held = self.held_for(SPENT.code, cause)
         for message in held:
             if message.is_notice:  # Its news is still true, and can wait for the session's next turn.
                 self._change(message.id, delivery="context", **_QUEUED)
@@ -251,8 +165,16 @@ class Outbox:
         waiting = "recipient = ? AND settled IS NULL AND state != 'held' AND hop > 0"
         self._store.run(f"UPDATE messages INDEXED BY messages_unread SET hop = 0 WHERE {waiting}", (recipient,))
 
+    def mark_delivered(self, message: MessageId, outcome: Outcome = "queued") -> None:
+        """It is in its recipient's inbox. `outcome` is what its sender is told, unless it has been told already."""
+        self._store.run(
+            """UPDATE messages SET outcome = iif(outcome = 'queued', ?, outcome),
+            state = iif(state IN ('queued', 'parked'), 'delivered', state) WHERE id = ?""",
+            (outcome, message),
+        )
+
     def park(self, message: MessageId, code: str) -> Message | None:
-        return self._change(message, state="parked", code=code, reason=_PARKED[code])
+        return self._change(message, state="parked", code=code, reason=PARKED[code])
 
     def requeue(self, message: MessageId) -> Message | None:
         return self._change(message, state="queued", code="", reason="")
@@ -264,66 +186,56 @@ class Outbox:
 
     def is_resting(self, message: Message) -> bool:
         """Whether it is too soon after a failed attempt to make another."""
-        return 0 < message.retry_at - self._clock.now() <= max(RETRY_SECONDS)
+        return 0 < message.retry_at - self._clock.now() <= max(ATTEMPT_PAUSES)
 
     def count_attempt(self, key: MessageId, problem: str) -> None:
         """An attempt at delivery came to nothing. One made too soon does not count, and the last fails the message."""
         message = self.get(key)
-        if message is None or message.state in ("read", "failed") or self.is_resting(message):
+        if message is None or message.is_settled or self.is_resting(message):
             return
-        if message.attempts >= len(RETRY_SECONDS):
+        if message.attempts >= len(ATTEMPT_PAUSES):
             self.fail(key, "undeliverable", f"every attempt to deliver it failed, for five minutes ({problem})")
         else:
-            retry_at = self._clock.now() + RETRY_SECONDS[message.attempts]
-            MESSAGES.update(self._store, key, {"attempts": message.attempts + 1, "retry_at": retry_at})
+            retry_at = self._clock.now() + ATTEMPT_PAUSES[message.attempts]
+            MESSAGES.update(self._store.transaction, key, {"attempts": message.attempts + 1, "retry_at": retry_at})
 
     def _insert(self, message: Message, size: int, digest: int | None) -> None:
-        MESSAGES.insert(self._store, message, unanswered=False, size=size, digest=digest)
+        MESSAGES.insert(self._store.transaction, message, unanswered=False, size=size, digest=digest)
         self._hooks.message_changed(message)
 
     def _end_hold(self, message: Message, *, in_order: bool = True, **changes: Any) -> Message | None:
         """Its own reason to wait is gone. It may still have to wait for the allowance, or for an earlier message."""
         try:
-            hold = self._causes.check(message)
-        except StoreError:
-            raise
+            hold = self._causes.check(self._store.transaction, message)
         except Refusal:
             return self._change(message.id, state="failed", code="refused", reason=_NO_MORE_TURNS)
         if hold is None and in_order and self._is_behind(message):
             hold = BEHIND
         return self._change(message.id, **changes, **(self._held(hold) if hold else _QUEUED))
 
-    def _first_held(self, message: Message) -> Message | None:
-        """The oldest held message between the same two sessions. Notices are no part of that order."""
-        clause = f"{_HELD} AND sender = ? AND recipient = ? AND kind != 'notice' ORDER BY seq LIMIT 1"
-        return next(iter(self.select(clause, (message.sender, message.recipient))), None)
-
     def _is_behind(self, message: Message) -> bool:
-        first = self._first_held(message)
+        first = self.first_held(message)
         return first is not None and first.id != message.id and not message.is_notice
 
     def _admit_those_behind(self, message: Message, **changes: Any) -> None:
-        while (first := self._first_held(message)) and first.code == BEHIND.code:
+        while (first := self.first_held(message)) and first.code == BEHIND.code:
             self._end_hold(first, **changes)
-
-    def _held_for_allowance(self, cause: CauseId) -> list[Message]:
-        return self.select(f"{_HELD} AND code = ? AND cause = ? ORDER BY seq", (SPENT.code, cause))
 
     def _with_exemption(self, message: Message) -> Message:
         exempt = message.hop > self._config.max_hops and self._causes.is_exempt_from_hops(message)
         return evolve(message, hop=1) if exempt else message
 
     def _compose(self, draft: Draft, answers: MessageId | None, first_answer: bool) -> Message:
-        sender = draft.sender
+        sender, kind = draft.sender, self._kinds.get(draft.kind)
         message = Message(
-            id=draft.id or new_id(),
+            id=draft.id or new_message_id(),
             kind=draft.kind,
             sender=sender.id,
             sender_title=sender.title,
             sender_rights=sender.rights,
             recipient=draft.recipient.id,
             delivery=draft.delivery,
-            hop=sender.hop + 1 if draft.hop is None else draft.hop,
+            hop=sender.turn.hop + 1 if draft.hop is None else draft.hop,
             created=self._clock.now() if draft.created is None else draft.created,
             invited=draft.invited or first_answer,
             watched=draft.watched,
@@ -332,19 +244,21 @@ class Outbox:
             hint=draft.hint,
             data=draft.data,
             body=draft.body,
-            cause=draft.cause or sender.cause or new_cause(),
+            cause=draft.cause or sender.turn.cause or new_cause(),
             recipient_rights=draft.recipient.rights,
+            via=draft.via,
+            request=kind.request if kind else "",
         )
         return self._with_exemption(message)
 
     def _change(self, key: MessageId, answerable: bool = False, /, **changes: Any) -> Message | None:
         message = self.get(key)
-        if message is None or message.state in ("read", "failed"):
+        if message is None or message.is_settled:
             return None
         message = evolve(message, **changes)
-        if message.state in ("read", "failed"):
-            changes |= {"settled": self._clock.now(), "unanswered": answerable * _URGENCY[message.reply]}
-        MESSAGES.update(self._store, key, changes)
+        if message.is_settled:
+            changes |= {"settled": self._clock.now(), "unanswered": _URGENCY[message.reply] if answerable else 0}
+        MESSAGES.update(self._store.transaction, key, changes)
         self._hooks.message_changed(message)
         return message
 
@@ -355,7 +269,7 @@ class Outbox:
     def _answer(self, draft: Draft) -> tuple[MessageId | None, bool]:
         """The message that `draft` answers, and whether this is the one answer to it."""
         pair = "recipient = ?1 AND sender = ?2 AND unanswered"
-        which = f"coalesce(?3, (SELECT id FROM messages INDEXED BY messages_unanswered WHERE {pair} {_NEXT_TO_ANSWER}))"
+        which = f"coalesce(?3, (SELECT id FROM messages INDEXED BY messages_unanswered WHERE {pair} {NEXT_TO_ANSWER}))"
         answered = self._store.run(
             f"UPDATE messages SET unanswered = 0 WHERE id = {which} AND {pair} RETURNING id",
             (draft.sender.id, draft.recipient.id, draft.answers),
@@ -363,6 +277,8 @@ class Outbox:
         return (answered[0][0], True) if answered else (draft.answers, False)
 
 
-def _digest(draft: Draft) -> int:
-    call = f"{draft.kind}\0{draft.delivery}\0{draft.body}".encode()
-    return int.from_bytes(blake2b(call, digest_size=8).digest(), signed=True)
+def _combined(verdict: Hold, own: Hold | None) -> Hold:
+    """A policy's hold, which also gives the caller's own reason."""
+    if own is None or own == verdict:
+        return verdict
+    return evolve(verdict, reason=f"{verdict.reason}, and {own.reason}")

@@ -3,13 +3,10 @@
 import ntpath
 import os
 import re
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
 from session_messaging.errors import Refusal
 from session_messaging.values import Session
-
-if TYPE_CHECKING:
-    from session_messaging.messaging.config import Config
 
 _WINDOWS = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 #: `\\?\`, `\\.\` or `\??\`, before a drive or a share.
@@ -61,23 +58,23 @@ def contains(outer: str, inner: str) -> bool:
 class Reach:
     """`crossWorkspace`, `scope` and `allowCwds`, as one question."""
 
-    def __init__(self, config: "Config") -> None:
-        self._config = config
-        self._allowed = [canonical(os.path.expanduser(folder)) for folder in config.allow_cwds]  # noqa: PTH111
+    def __init__(self, cross_workspace: bool, scope: str, allow_cwds: Sequence[str]) -> None:
+        self._cross_workspace, self._scope = cross_workspace, scope
+        self._allowed = [canonical(os.path.expanduser(folder)) for folder in allow_cwds]  # noqa: PTH111
         #: Every workspace may reach every other.
-        self.unbounded = config.cross_workspace and config.scope == "host" and not self._allowed
+        self.unbounded = cross_workspace and scope == "host" and not self._allowed
 
     def allows(self, origin: str, place: str) -> bool:
         if self.unbounded or origin == place:
             return True
-        related = self._config.scope == "same-root" and (contains(origin, place) or contains(place, origin))
-        return self._config.cross_workspace and (related or any(contains(folder, place) for folder in self._allowed))
+        related = self._scope == "same-root" and (contains(origin, place) or contains(place, origin))
+        return self._cross_workspace and (related or any(contains(folder, place) for folder in self._allowed))
 
     def check(self, caller: Session, place: str) -> None:
         if not self.allows(caller.place, place):
-            setting = "scope and allowCwds" if self._config.cross_workspace else "crossWorkspace: false"
+            setting = "scope and allowCwds" if self._cross_workspace else "crossWorkspace: false"
             raise Refusal(
                 "out_of_scope",
-                f"That is in another workspace, which the settings ({setting}) put out of reach."
-                " Choose from session_list, or ask the user.",
+                f"That is in another workspace, which the settings ({setting}) put out of reach.",
+                "Choose from session_list, or ask the user.",
             )

@@ -2,80 +2,58 @@
 
 import asyncio
 import logging
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, suppress
 from typing import Annotated
 
-from session_messaging.errors import Refusal
+from session_messaging.errors import Refusal, StoreError
 from session_messaging.messaging import tables
-from session_messaging.messaging.addressing import MAX_ADDRESS, Addressing
-from session_messaging.messaging.capabilities import Capabilities
-from session_messaging.messaging.causes import Causes
+from session_messaging.messaging.addressing import MAX_ADDRESS
 from session_messaging.messaging.config import MAX_LISTED
 from session_messaging.messaging.config import Config as Settings
-from session_messaging.messaging.courier import Courier
-from session_messaging.messaging.creation import Creation
-from session_messaging.messaging.directory import Directory
-from session_messaging.messaging.framing import Framing
-from session_messaging.messaging.guards import Guards
-from session_messaging.messaging.hold_wording import HoldWording
-from session_messaging.messaging.holds import Holds
-from session_messaging.messaging.journal import Journal
 from session_messaging.messaging.listing import listing
-from session_messaging.messaging.notices import Notices
-from session_messaging.messaging.outbox import Outbox
-from session_messaging.messaging.places import Reach
-from session_messaging.messaging.questions import Questions
+from session_messaging.messaging.parts import Parts
+from session_messaging.messaging.queries import Queries
 from session_messaging.messaging.receipts import Receipt
-from session_messaging.messaging.sections import Sections
-from session_messaging.messaging.trust import Trust
-from session_messaging.messaging.upkeep import prune_forever
+from session_messaging.messaging.requests import REVIEW_SECONDS
+from session_messaging.messaging.retention import prune
+from session_messaging.messaging.transitions import Transitions
+from session_messaging.messaging.transport import Transport
 from session_messaging.runtime import About, Context, tool
-from session_messaging.values import Delivery, Draft, Message, Result, Session, SessionId
+from session_messaging.timing import HOUR, Backoff
+from session_messaging.values import Delivery, Draft, Kind, Message, Result, Session, SessionId
 
 #: How long a send waits to learn what became of its message, which is safe on disk by then.
 RECEIPT_SECONDS = 10.0
-_RETRY_SECONDS = 10.0
 
 Address = Annotated[str, About("Id, id prefix, alias or exact title", 1, MAX_ADDRESS)]
 
 log = logging.getLogger(__name__)
 
 
-class Messaging:
-    """Other plugins get it with `context.require(Messaging)`."""
+class Messaging(Queries, Transitions):
+    """The only way to the core's state. Other plugins get it with `context.require(Messaging)`."""
 
     Config = Settings
+    steps = tables.STEPS
+    kinds = (Kind("message"),)
 
     def __init__(self, context: Context, config: Settings) -> None:
         self._context, self.config = context, config
-        self.reach = Reach(config)
-        self.directory = directory = Directory(context.store, context.hooks)
-        self.causes = causes = Causes(context, config.max_turns)
-        self._trust = Trust(context, config)
-        self.outbox = outbox = Outbox(context, config, directory, causes)
-        self.addressing = Addressing(directory, context.hooks, self.reach)
-        self.notices = Notices(context.clock, config, directory, outbox)
-        self.journal = Journal(context, directory, outbox, causes)
-        self.courier = Courier(context, directory, outbox)
-        self.holds = Holds(directory, outbox, causes, self._trust)
-        self.hold_wording = HoldWording(directory, causes)
-        self.capabilities = Capabilities(context)
-        self._creation = Creation(context, config, directory, outbox, self.reach)
+        self._parts = parts = Parts(context, config)
+        self.directory, self.outbox = parts.directory, parts.outbox
+        self.notices, self.courier = parts.notices, parts.courier
         self._ready = asyncio.Event()
 
     async def start(self) -> None:
         context = self._context
-        await context.migrate(tables.STEPS)
-        policies = (Guards(self.config, self.reach, self._trust), self.capabilities, Framing(context.clock))
-        questions = Questions(context, self.directory, self.outbox, self.causes, self.holds)
-        for part in (*policies, self.causes, self.notices, self.courier, questions, self._creation):
+        await context.migrate(self.steps)
+        for part in self._parts.with_hooks:
             context.register(part)
-        context.register(Sections(self.directory, self.outbox, self.holds, self.hold_wording, self._trust, self.places))
-        context.spawn(self._recover())
+        await context.store.transact(self._parts.leases.clear_abandoned)
         context.defer(self._ready.set)
-        context.spawn(questions.run())
-        context.spawn(prune_forever(context))
+        for work in (self._recover(), self._parts.questions.run(), self._review_requests(), self._prune()):
+            context.spawn(work)
 
     async def ready(self) -> None:
         """Wait until the directory has been reconciled with the host."""
@@ -84,7 +62,7 @@ class Messaging:
     async def find(self, caller: Session, address: str) -> Session:
         """The session that `caller` means by `address`, checked with the host. Raises `Refusal` if there is none."""
         try:
-            found = self.addressing.resolve(caller, address)
+            found = self.resolve(caller, address)
             if found.owner or found.host != self._context.host.name:  # Its owner's events keep that entry current.
                 return found
             address = found.id
@@ -92,7 +70,7 @@ class Messaging:
             if refusal.code != "not_found":
                 raise
         await self._context.host.refresh(SessionId(address.strip()))
-        return self.addressing.resolve(caller, address)
+        return self.resolve(caller, address)
 
     async def send(self, draft: Draft) -> Receipt:
         """Admit a message, put it on disk, and deliver it as far as can be done now."""
@@ -112,11 +90,12 @@ class Messaging:
             finally:
                 self.notices.awaited.discard(message.id)
         if outcome is None:
-            with suppress(Refusal):  # It is accepted, so a store that fails now must not make the send look failed.
+            with suppress(StoreError):  # It is accepted, so a store that fails now must not make the send look failed.
                 message = self.outbox.get(message.id) or message
             if message.state == "failed":
                 raise Refusal(message.code, f"The message to {recipient.label} failed: {message.reason}.")
-            outcome, reason = "parked" if message.state == "parked" else message.outcome, message.reason or reason
+            outcome = "parked" if message.state == "parked" else message.outcome
+            reason = message.reason or reason
         return Receipt(message, recipient, outcome, reason, repeat)
 
     @tool("List other sessions that you can message, most recently active first.")
@@ -127,7 +106,7 @@ class Messaging:
         all_workspaces: Annotated[bool, About("Default: this workspace only")] = False,
         limit: Annotated[int | None, About(least=1, most=MAX_LISTED)] = None,
     ) -> Result:
-        places = self.places(caller) if all_workspaces else [caller.place]
+        places = self._parts.places(caller.place) if all_workspaces else [caller.place]
         sessions, total = self.directory.recent(caller, places, query, limit or self.config.list_limit)
         return listing(self._context, caller, sessions, total, wide=all_workspaces)
 
@@ -159,7 +138,7 @@ class Messaging:
         message: str,
         workspace: Annotated[str, About("Absolute path. Default: this workspace")] = "",
     ) -> Result:
-        session, first, repeat = await self._creation.create(caller, title, message, workspace)
+        session, first, repeat = await self._parts.creation.create(caller, title, message, workspace)
         receipt = await self.receipt(first, session, repeat=repeat)
         if receipt.outcome in ("started", "resumed"):
             opened = "Repeat: already opened" if repeat else "Opened"
@@ -168,23 +147,41 @@ class Messaging:
             )
         return receipt.result
 
-    def places(self, caller: Session) -> list[str] | None:
-        """The workspaces that `caller` may reach, or None for all."""
-        if self.reach.unbounded:
-            return None
-        return [place for place in self.directory.places() if self.reach.allows(caller.place, place)]
+    def deliver_soon(self, session: SessionId) -> None:
+        """Have a round of delivery run for `session`, because its inbox has changed or can be reached again."""
+        self.courier.kick(session)
+
+    async def deliver(self, *sessions: SessionId, seconds: float | None = RECEIPT_SECONDS) -> None:
+        """The same, and wait up to `seconds` for those rounds to end."""
+        await asyncio.wait([self.courier.round(session) for session in sessions], timeout=seconds)
+
+    def expect(
+        self, session: SessionId, match: Callable[[Message], bool]
+    ) -> AbstractContextManager[asyncio.Future[Message]]:
+        """Inside the block, take the first message for `session` that matches, in place of its inbox.
+
+        Name it in `Result.carries`. If that result never reaches the history, it is delivered after all.
+        The future fails with `Refusal` if messaging is switched off meanwhile.
+        """
+        return self.courier.expect(session, match)
+
+    def transport(self, context: Context, name: str, *, trust: bool = False) -> Transport:
+        """What a row needs to carry mail to and from other machines. `context` is that row's own."""
+        return Transport(context, self._parts, name, trust=trust)
 
     def report_cycle(self, viewer: Session, cycle: Sequence[SessionId]) -> str:
         """Tell observers of a deadlock, and name it for `viewer`, who learns no title that is out of its reach."""
         self._context.hooks.deadlock_found(cycle)
-        members = (self.directory.get(key) for key in (*cycle, cycle[0]))
-        hidden = "a session out of your reach"
-        return " → ".join(
-            each.label if each and self.reach.allows(viewer.place, each.place) else hidden for each in members
-        )
+        names = []
+        for member in map(self.session, (*cycle, cycle[0])):
+            names.append(
+                member.label if member and self.may_reach(viewer, member.place) else "a session out of your reach"
+            )
+        return " → ".join(names)
 
     async def _recover(self) -> None:
         await self._context.mounted()
+        backoff = Backoff(first=1, longest=10)
         while True:
             try:
                 await self._context.host.reconcile()
@@ -193,4 +190,12 @@ class Messaging:
                 log.warning("Cannot recover yet: %s", error)
             finally:
                 self._ready.set()
-            await self._context.clock.sleep(_RETRY_SECONDS)
+            await self._context.scheduler.pause(backoff)
+
+    async def _review_requests(self) -> None:
+        await self.ready()
+        await self._context.scheduler.every(REVIEW_SECONDS, self._parts.requests.review_all)
+
+    async def _prune(self) -> None:
+        await self._context.mounted()
+        await self._context.scheduler.every(HOUR, lambda: prune(self._context))

@@ -1,22 +1,18 @@
 """Ask a person about each hold, once, and let holds expire."""
 
 import asyncio
-import logging
+from contextlib import suppress
 
-from session_messaging.errors import Refusal, StoreError
-from session_messaging.hookspecs import hookimpl
+from session_messaging.errors import Refusal
+from session_messaging.markers import hookimpl
 from session_messaging.messaging.causes import Causes
 from session_messaging.messaging.directory import Directory
-from session_messaging.messaging.framing import DAY
 from session_messaging.messaging.hold_wording import HoldWording, both
 from session_messaging.messaging.holds import Held, Holds
 from session_messaging.messaging.outbox import Outbox
 from session_messaging.runtime import Context
+from session_messaging.store import Transaction
 from session_messaging.values import Answer, Message, Question, Session
-
-_RETRY_SECONDS = 1.0
-
-log = logging.getLogger(__name__)
 
 
 class Questions:
@@ -26,39 +22,36 @@ class Questions:
         self._wording = HoldWording(directory, causes)
         #: By the first message of what is asked about. A finished task stays, so that nobody is asked twice.
         self._asked: dict[str, asyncio.Task[None]] = {}
-        self._stirred = asyncio.Event()
+        self._look_again = asyncio.Event()
         self._any_held = self._any_put_off = False
 
     @hookimpl
-    def message_changed(self, message: Message) -> None:
+    def message_changed(self, tx: Transaction, message: Message) -> None:
         may_end_a_hold = self._any_held and message.state in ("queued", "failed")
         if message.state == "held" or may_end_a_hold or self._any_put_off:
-            self._store.after_commit(self._stirred.set)
-            self._store.after_commit(self._context.peers.ring)
+            tx.after_commit(self._look_again.set)
+            tx.after_commit(self._context.peers.ring)
 
     @hookimpl
-    def session_changed(self, before: Session | None, after: Session) -> None:
+    def session_changed(self, tx: Transaction, before: Session | None, after: Session) -> None:
         if self._any_held and before and before.owner != after.owner:
-            self._store.after_commit(self._stirred.set)
+            tx.after_commit(self._look_again.set)
 
     @hookimpl
     def store_changed(self) -> None:
-        self._stirred.set()
+        self._look_again.set()
 
     async def run(self) -> None:
         await self._context.mounted()
-        clock = self._context.clock
-        while True:
-            try:
-                expiry = self._outbox.next_expiry()
-                if expiry is not None and expiry <= clock.now():
-                    await self._store.write(self._holds.expire)
-                    continue
-                self._ask_all()
-            except StoreError as error:
-                log.warning("%s", error)
-                expiry = clock.now() + _RETRY_SECONDS
-            await clock.wait(self._stirred, until=expiry or clock.now() + DAY)
+        await self._context.scheduler.when_due(self._review, self._look_again)
+
+    async def _review(self) -> float | None:
+        """Gives the time when the next hold expires."""
+        expiry = self._outbox.next_expiry()
+        if expiry is not None and expiry <= self._context.clock.now():
+            await self._store.transact(self._holds.expire)
+        self._ask_all()
+        return self._outbox.next_expiry()
 
     def _ask_all(self) -> None:
         waiting: dict[str, Held] = {f"{held.first.code} {held.first.id}": held for held in self._holds.waiting()}
@@ -93,13 +86,5 @@ class Questions:
 
     async def _record(self, held: Held, answer: Answer) -> None:
         """The person answers only once, so this outlasts a store that is locked or full."""
-        while True:
-            try:
-                await self._store.write(self._holds.decide, held, answer)
-            except StoreError as error:
-                log.warning("%s", error)
-                await self._context.clock.sleep(_RETRY_SECONDS)
-            except Refusal:  # It was settled another way.
-                return
-            else:
-                return
+        with suppress(Refusal):  # It was settled another way.
+            await self._context.scheduler.retry(lambda: self._store.transact(self._holds.decide, held, answer))

@@ -6,13 +6,14 @@ from pathlib import PureWindowsPath
 from attrs import evolve
 
 from session_messaging.errors import Refusal
-from session_messaging.hookspecs import hookimpl
+from session_messaging.markers import hookimpl
 from session_messaging.messaging.directory import Directory
 from session_messaging.messaging.hold_wording import REASONS_ZH, HoldWording
 from session_messaging.messaging.holds import Held, Holds
 from session_messaging.messaging.outbox import Outbox
 from session_messaging.messaging.trust import Trust, TrustedPair
 from session_messaging.sidebar import Action, Item, Section, Text, Tone
+from session_messaging.store import Transaction
 from session_messaging.values import Answer, Message, Session, State, Status, shorten
 
 #: Items in a section.
@@ -49,7 +50,7 @@ class Sections:
         holds: Holds,
         wording: HoldWording,
         trust: Trust,
-        places: Callable[[Session], list[str] | None],
+        places: Callable[[str], list[str] | None],
     ) -> None:
         self._directory, self._outbox, self._places = directory, outbox, places
         self._holds, self._wording, self._trust = holds, wording, trust
@@ -58,7 +59,7 @@ class Sections:
     def sidebar_sections(self, session: Session) -> list[Section]:
         holds = tuple(self._hold(session, held) for held in self._holds.waiting(session.id)[:MAX_ITEMS])
         peers = tuple(_peer(session, peer) for peer in self._peers(session))
-        messages = tuple(self._message(session, message) for message in self._latest(session))
+        messages = tuple(self._message(session, message) for message in self._outbox.latest_of(session.id, MAX_ITEMS))
         trusted = tuple(_trusted(session, pair) for pair in self._trust.pairs(session.place))
         no_peers = Text("No other session is within reach yet.", "还没有可以联系的其他会话。")
         no_messages = Text(
@@ -72,34 +73,22 @@ class Sections:
         ]
 
     @hookimpl
-    def sidebar_action(self, session: Session, section: str, item: str, action: str) -> None:
+    def sidebar_action(self, tx: Transaction, session: Session, section: str, item: str, action: str) -> None:
         if section == "holds":
             held = self._holds.find(item)
             if action not in _ANSWERS or not self._holds.concerns(held, session.id):
-                raise Refusal("bad_arguments", "This session's sidebar has no such button. Reload the page.")
-            self._holds.decide(held, _ANSWERS[action])
-        elif (section, action) == ("trusted", _REVOKE.id) and not self._trust.revoke(item):
+                raise Refusal("bad_arguments", "This session's sidebar has no such button.", "Reload the page.")
+            self._holds.decide(tx, held, _ANSWERS[action])
+        elif (section, action) == ("trusted", _REVOKE.id) and not self._trust.revoke(tx, item):
             raise Refusal("not_found", "That permission has already been revoked.")
 
     def _peers(self, session: Session) -> list[Session]:
         """Those that wait for a person come first, however long ago they were active."""
-        places = self._places(session)
-        clause = "INDEXED BY sessions_waiting WHERE status = 'waiting' AND listed AND id != ? ORDER BY active_at DESC"
-        waiting = self._directory.select(clause, (session.id,))
+        places = self._places(session.place)
+        waiting = [peer for peer in self._directory.waiting_for_person() if peer.id != session.id]
         reachable = [peer for peer in waiting if places is None or peer.place in places]
         recent, _ = self._directory.recent(session, places, "", MAX_ITEMS)
         return list({peer.id: peer for peer in reachable + recent}.values())[:MAX_ITEMS]
-
-    def _latest(self, session: Session) -> list[Message]:
-        """A notice's sender is only the session that it is about."""
-        return self._outbox.select(
-            """WHERE seq IN (
-                SELECT * FROM (SELECT seq FROM messages WHERE recipient = ?1 ORDER BY seq DESC LIMIT ?2) UNION ALL
-                SELECT * FROM (SELECT seq FROM messages WHERE sender = ?1 AND kind != 'notice'
-                               ORDER BY seq DESC LIMIT ?2)
-            ) ORDER BY seq DESC LIMIT ?2""",
-            (session.id, MAX_ITEMS),
-        )
 
     def _hold(self, session: Session, held: Held) -> Item:
         """One item for all that one answer covers."""

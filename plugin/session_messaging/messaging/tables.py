@@ -1,16 +1,4 @@
-"""The tables of the directory and the outbox, and how their rows become values."""
-
-import json
-from collections.abc import Callable, Mapping
-from typing import Any, Generic, TypeVar
-
-import attrs
-
-from session_messaging.store import Store
-from session_messaging.store.database import Parameters
-from session_messaging.values import Message, Session
-
-T = TypeVar("T", bound=Session | Message)
+"""The tables of the main row. Nothing outside this package reads or writes them."""
 
 _COUNT_IN = "INSERT INTO places SELECT new.place, 1 WHERE new.listed ON CONFLICT DO UPDATE SET listed = listed + 1;"
 _COUNT_OUT = "UPDATE places SET listed = listed - 1 WHERE place = old.place AND old.listed;"
@@ -94,47 +82,31 @@ STEPS = [
             id INTEGER PRIMARY KEY AUTOINCREMENT, first TEXT NOT NULL, second TEXT NOT NULL, at REAL NOT NULL,
             UNIQUE (first, second)
         )""",
+        "ALTER TABLE sessions ADD capabilities INTEGER NOT NULL DEFAULT 31",
+        "ALTER TABLE messages ADD via TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE messages ADD request TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE messages ADD regarding TEXT",
+        "ALTER TABLE messages ADD topic TEXT NOT NULL DEFAULT ''",
+        # Open requests that have been read. `waits` are those that the reader had already, as JSON.
+        """CREATE TABLE requests (
+            message TEXT PRIMARY KEY REFERENCES messages (id) ON DELETE CASCADE, reader TEXT NOT NULL,
+            since REAL NOT NULL, waits TEXT NOT NULL, at REAL NOT NULL, ending TEXT NOT NULL DEFAULT 'completed',
+            last_words TEXT, started INTEGER NOT NULL DEFAULT 0, for_sender INTEGER NOT NULL DEFAULT 0
+        )""",
+        "CREATE INDEX requests_of ON requests (reader)",
+        # Work that only one process may do. A row without an owner is left by one that died.
+        "CREATE TABLE leases (name TEXT PRIMARY KEY, owner TEXT REFERENCES processes ON DELETE SET NULL)",
+        # Format 1 kept these facts in the spelling of ids and in the names of kinds.
+        """UPDATE messages SET regarding = substr(id, 1, instr(id, '.') - 1), topic = substr(id, instr(id, '.') + 1)
+            WHERE kind = 'notice' AND instr(id, '.')""",
+        "UPDATE messages SET via = 'hapi' WHERE id GLOB 'hapi-*' AND NOT instr(id, '.')",
+        "UPDATE messages SET via = 'nats' WHERE id GLOB 'n[0-9]*@*' AND NOT instr(id, '.')",
+        """UPDATE messages SET request = iif(kind = 'task', 'until_closed', 'until_reply')
+            WHERE kind IN ('ask', 'verify', 'task')""",
+        """INSERT INTO requests (message, reader, since, waits, at)
+            SELECT id, recipient, settled, '[]', settled FROM messages AS asked
+            WHERE request != '' AND state = 'read' AND (unanswered OR kind = 'task')
+            AND EXISTS (SELECT 1 FROM sessions WHERE id = recipient AND machine IS NULL)
+            AND NOT EXISTS (SELECT 1 FROM messages WHERE id IN (asked.id || '.ended', asked.id || '.silent'))""",
     ],
 ]
-
-
-class Table(Generic[T]):
-    """Maps a class to the columns that are named after its fields."""
-
-    def __init__(self, name: str, value: type[T], documents: Mapping[str, Any]) -> None:
-        """`documents` are the columns that hold JSON, each with what makes the value of a NULL."""
-        self._name = name
-        self._value: Callable[..., T] = value
-        self._columns = [field.name for field in attrs.fields(value)]
-        self._select = f"SELECT {', '.join(self._columns)} FROM {name} "
-        self._documents: list[tuple[int, Any]] = [
-            (self._columns.index(column), empty) for column, empty in documents.items()
-        ]
-        self._flags = [index for index, field in enumerate(attrs.fields(value)) if field.type is bool]
-
-    def select(self, store: Store, clause: str, parameters: Parameters = ()) -> list[T]:
-        """The values that follow `SELECT ... FROM table` with `clause`."""
-        found: list[T] = []
-        for columns in store.all(self._select + clause, parameters):
-            row = list(columns)
-            for index, empty in self._documents:
-                row[index] = empty() if row[index] is None else json.loads(row[index])
-            for index in self._flags:
-                row[index] = bool(row[index])
-            found.append(self._value(*row))
-        return found
-
-    def insert(self, store: Store, value: T, **more: object) -> None:
-        row = [getattr(value, column) for column in self._columns]
-        for index, empty in self._documents:
-            row[index] = None if row[index] == empty() else json.dumps(row[index])
-        columns = [*self._columns, *more]
-        sql = f"INSERT INTO {self._name} ({','.join(columns)}) VALUES (?{',?' * (len(columns) - 1)})"
-        store.run(sql, (*row, *more.values()))
-
-    def update(self, store: Store, key: str, changes: Mapping[str, object]) -> None:
-        store.run(f"UPDATE {self._name} SET {'=?,'.join(changes)}=? WHERE id = ?", (*changes.values(), key))
-
-
-SESSIONS = Table("sessions", Session, {"opening": lambda: None, "reading": dict})
-MESSAGES = Table("messages", Message, {"data": dict})

@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Sequence
 
 from session_messaging.errors import Refusal
-from session_messaging.messaging.framing import age
+from session_messaging.timing import age
 from session_messaging.values import Entry, Json, Result, Session, quote
 
 #: Of message text in one transcript, shared equally among its entries.
@@ -17,14 +17,15 @@ def check_readable(caller: Session, session: Session, *, across_workspaces: bool
     if session.machine or session.host != caller.host:
         raise Refusal(
             "not_local",
-            f"{session.label} runs on another machine or in another program, which keeps its conversation."
-            " Send it a message.",
+            f"{session.label} runs on another machine or in another program, which keeps its conversation.",
+            "Send it a message.",
         )
-    if not (across_workspaces or session.place == caller.place or session.creator == caller.id):
+    if not (across_workspaces or session.place == caller.place or session.origin.creator == caller.id):
         raise Refusal(
             "other_workspace",
-            f"{session.label} is in another workspace and you did not open it, so its conversation is private"
-            " (inspectAcrossWorkspaces is off). Send it a message.",
+            f"{session.label} is in another workspace and you did not open it, so its conversation is"
+            " private (inspectAcrossWorkspaces is off).",
+            "Send it a message.",
         )
 
 

@@ -7,6 +7,7 @@ from attrs import frozen
 from session_messaging.messaging.config import ALL_WORKSPACES, Config
 from session_messaging.messaging.places import canonical, contains
 from session_messaging.runtime import Context
+from session_messaging.store import Transaction
 from session_messaging.values import Admission, Rights
 
 
@@ -40,14 +41,14 @@ class Trust:
         place = canonical(recipient.workspace)
         return not contains(sender.place, place) and not self._trusts(sender.place, place)
 
-    def grant(self, first: str, second: str) -> None:
-        """Inside `Store.write`, and only on a person's word."""
+    def grant(self, tx: Transaction, first: str, second: str) -> None:
+        """Only on a person's word."""
         sql = "INSERT OR IGNORE INTO trusted_pairs VALUES (NULL, ?, ?, ?)"
-        self._store.run(sql, (*sorted((first, second)), self._clock.now()))
+        tx.run(sql, (*sorted((first, second)), self._clock.now()))
 
-    def revoke(self, pair: str) -> bool:
-        """Inside `Store.write`. Says whether it was still in force."""
-        return bool(self._store.run("DELETE FROM trusted_pairs WHERE id = ? RETURNING 1", (pair,)))
+    def revoke(self, tx: Transaction, pair: str) -> bool:
+        """Says whether it was still in force."""
+        return bool(tx.run("DELETE FROM trusted_pairs WHERE id = ? RETURNING 1", (pair,)))
 
     def pairs(self, place: str) -> list[TrustedPair]:
         """Those that `place` is in, newest first."""

@@ -3,13 +3,14 @@
 import asyncio
 import inspect
 import logging
-from collections.abc import Callable, Collection, Coroutine, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections.abc import Callable, Collection, Coroutine, Mapping, Sequence
+from typing import Any, Protocol, TypeVar
 
-from session_messaging.store import migrate
-
-if TYPE_CHECKING:
-    from session_messaging.runtime.core import Runtime
+from session_messaging.ports import Host
+from session_messaging.runtime.hooks import Hooks
+from session_messaging.store import Peers, Store, migrate
+from session_messaging.timing import Clock, Scheduler
+from session_messaging.values import Kind
 
 T = TypeVar("T")
 
@@ -18,13 +19,33 @@ _CANCEL_AGAIN_SECONDS = 2.0
 log = logging.getLogger(__name__)
 
 
+class Shared(Protocol):
+    """What the runtime shares among its plugins."""
+
+    store: Store
+    peers: Peers
+    hooks: Hooks
+    host: Host
+    clock: Clock
+    scheduler: Scheduler
+    steady: asyncio.Event
+    kinds: dict[str, Kind]
+
+    def require(self, plugin: type[T]) -> T: ...
+
+    def watched_tools_changed(self) -> None: ...
+
+
 class Context:
     """One plugin's view of the runtime, from mount to unmount."""
 
-    def __init__(self, runtime: "Runtime", row: str) -> None:
+    def __init__(self, runtime: Shared, row: str) -> None:
         self.row = row
         self.store, self.peers = runtime.store, runtime.peers
         self.hooks, self.host, self.clock = runtime.hooks, runtime.host, runtime.clock
+        self.scheduler = runtime.scheduler
+        #: The kinds of message that the rows which are on have declared.
+        self.kinds: Mapping[str, Kind] = runtime.kinds
         self.watched_tools: frozenset[str] = frozenset()
         self._runtime = runtime
         self._undo: list[Callable[[], object]] = []

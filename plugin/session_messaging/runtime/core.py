@@ -9,20 +9,19 @@ from typing import TypeVar
 
 from attrs import define, evolve, field
 
-from session_messaging.errors import Refusal, StoreError, did_you_mean
+from session_messaging.config.rows import Layer, Row, with_tables
+from session_messaging.errors import Problem, Refusal, StoreError, did_you_mean
 from session_messaging.ports import Host
-from session_messaging.runtime.clock import Clock
 from session_messaging.runtime.context import Context
 from session_messaging.runtime.hooks import Hooks
-from session_messaging.runtime.rows import Layer, Row, with_tables
-from session_messaging.runtime.tools import Tool, declared_tools
 from session_messaging.store import Peers, Store
-from session_messaging.values import Result, Session, SessionId
+from session_messaging.timing import Backoff, Clock, Scheduler
+from session_messaging.tools import Tool, declared_tools
+from session_messaging.values import Kind, Result, Session, SessionId
 
 T = TypeVar("T")
 
 _PASSING = ("store_locked", "store_full")
-_RETRY_SECONDS = 10.0
 
 log = logging.getLogger(__name__)
 
@@ -42,20 +41,23 @@ class Runtime:
 
     def __init__(self, host: Host, folder: Path, clock: Clock | None = None) -> None:
         self.host, self.clock = host, clock or Clock()
+        self.scheduler = Scheduler(self.clock)
         self.hooks = Hooks()
         self.hooks.register(host, "host")
         #: The rows that are on. Those with a fault are not mounted.
         self.rows: list[Row] = []
         self.tools: dict[str, Tool] = {}
+        self.kinds: dict[str, Kind] = {}
         #: Clear while rows are being mounted or unmounted.
         self.steady = asyncio.Event()
         self._folder = folder
         self._layers: Sequence[Layer] = ()
         self._mounts: dict[str, _Mount] = {}
-        self._faults: dict[str, Refusal] = {}
+        self._faults: dict[str, Problem] = {}
         self._denied: dict[SessionId, frozenset[str]] = {}
         self._applying = asyncio.Lock()
         self._retry: asyncio.Task[None] | None = None
+        self._backoff = Backoff(first=10, longest=60)
         self._opened = False
 
     async def open(self) -> None:
@@ -107,8 +109,9 @@ class Runtime:
     def require(self, plugin: type[T]) -> T:
         """The same, or a `Refusal` that says why it is not mounted."""
         if (found := self.find(plugin)) is None:
-            off = Refusal("switched_off", f"The row of {plugin.__name__} is off. Ask the user to switch it on.")
-            raise next((row.fault for row in self.rows if row.plugin is plugin and row.fault), off).with_traceback(None)
+            off = Refusal("switched_off", f"The row of {plugin.__name__} is off.", "Switch it on.", for_user=True)
+            fault = next((row.fault for row in self.rows if row.plugin is plugin and row.fault), off)
+            raise Refusal.of(fault).with_traceback(None)
         return found
 
     def agent_created(self, session: Session) -> frozenset[str]:
@@ -116,6 +119,11 @@ class Runtime:
         if session.id not in self._denied:
             self._denied[session.id] = self.hooks.agent_created(session, list(self.tools))
         return self._denied[session.id]
+
+    def tools_for(self, session: Session) -> list[Tool]:
+        """The tools to offer the model of `session` now."""
+        denied = self.agent_created(session)
+        return [tool for name, tool in self.tools.items() if name not in denied]
 
     def agent_disposed(self, session: SessionId) -> None:
         self._denied.pop(session, None)
@@ -126,28 +134,30 @@ class Runtime:
         if isinstance(self._faults.get(name), StoreError):
             await self.apply(self._layers)
         if name in self._faults:
-            raise self._faults[name].with_traceback(None)
+            raise Refusal.of(self._faults[name]).with_traceback(None)
         if name not in self.tools:
-            raise Refusal("unknown_tool", f'No tool "{name}" is switched on. {did_you_mean(name, self.tools)}')
+            raise Refusal("unknown_tool", f'No tool "{name}" is switched on.', f"{did_you_mean(name, self.tools)}")
         return self.tools[name]
 
     async def call(self, tool: Tool, caller: Session, arguments: object) -> Result:
         if tool.name in self.agent_created(caller):
-            raise Refusal("tool_denied", f"This agent may not call {tool.name}. Report to whoever started you.")
+            raise Refusal("tool_denied", f"This agent may not call {tool.name}.", "Report to whoever started you.")
         try:
             return await tool.run(caller, **tool.check(arguments))
         except Refusal:
             raise
+        except StoreError as error:
+            raise Refusal.of(error) from error
         except Exception as error:
             log.exception("The tool %s failed", tool.name)
-            raise Refusal("tool_failed", f"{tool.name} failed unexpectedly ({error!r}). Tell the user.") from error
+            raise Refusal("tool_failed", f"{tool.name} failed unexpectedly ({error!r}).", "Tell the user.") from error
 
     def watched_tools_changed(self) -> None:
         self.host.watch_tools({name for mount in self._mounts.values() for name in mount.context.watched_tools})
 
     async def _apply_later(self) -> None:
         """Mail is waiting in that store, and nobody may call a tool."""
-        await self.clock.sleep(_RETRY_SECONDS)
+        await self.scheduler.pause(self._backoff)
         self._retry = None
         await self.apply(self._layers)
 
@@ -158,6 +168,7 @@ class Runtime:
             return [evolve(row, fault=fault) for row in self.rows or self.hooks.load_config([])]
 
     async def _mount_all(self, rows: list[Row]) -> list[Row]:
+        rows = [self._declare(row) for row in rows]
         done: list[Row] = []
         for row in rows:
             if not row.fault and not any(each.stops_all for each in (*rows, *done)):
@@ -171,6 +182,15 @@ class Runtime:
         if self._mounts:
             self._mount_standbys()
         return done
+
+    def _declare(self, row: Row) -> Row:
+        """Before any row is mounted, so that one may use the hooks and kinds of another that comes later."""
+        try:
+            self.hooks.add_specs(row.plugin)
+            self.kinds |= {kind.name: kind for kind in getattr(row.plugin, "kinds", ())}
+        except Exception as error:
+            return evolve(row, fault=row.fault or _cannot_start(row, error))
+        return row
 
     def _mount_standbys(self) -> None:
         """A row that is not mounted may still have work in the store, which its `standby` looks after."""
@@ -198,8 +218,7 @@ class Runtime:
         except Exception as error:
             if failed := self._mounts.pop(row.id, None):
                 await failed.context.close()
-            unexpected = Refusal("plugin_failed", f'The plugin "{row.id}" could not start: {error!r}. Tell the user.')
-            return evolve(row, fault=error if isinstance(error, Refusal) else unexpected)
+            return evolve(row, fault=error if isinstance(error, Problem) else _cannot_start(row, error))
         return row
 
     async def _halt_all(self) -> None:
@@ -210,6 +229,7 @@ class Runtime:
         await self._halt_all()
         while self._mounts:
             await self._mounts.pop(next(reversed(self._mounts))).context.close()
+        self.kinds.clear()
         self.watched_tools_changed()
 
     def _collect_tools(self) -> None:
@@ -220,3 +240,7 @@ class Runtime:
                 for tool in declared_tools(row.plugin):
                     if self.tools.setdefault(tool.name, tool) is tool:
                         self._faults[tool.name] = row.fault
+
+
+def _cannot_start(row: Row, error: Exception) -> Refusal:
+    return Refusal("plugin_failed", f'The plugin "{row.id}" could not start: {error!r}.', "Tell the user.")

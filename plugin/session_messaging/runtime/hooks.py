@@ -2,19 +2,20 @@
 
 import inspect
 import logging
-from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
-from functools import partial
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from functools import cache, partial
 from itertools import chain
 from typing import Any
 
 import pluggy
 
-from session_messaging import hookspecs
-from session_messaging.errors import Refusal, StoreError
+from session_messaging import hookspecs, tools
+from session_messaging.config import rows
+from session_messaging.errors import Problem, Refusal, StoreError
+from session_messaging.markers import PROJECT
 from session_messaging.ports import Inbox
-from session_messaging.runtime import rows, tools
 from session_messaging.sidebar import Mention, Section
-from session_messaging.store import Store
+from session_messaging.store import Store, Transaction
 from session_messaging.values import (
     Admission,
     Answer,
@@ -24,8 +25,10 @@ from session_messaging.values import (
     Message,
     Question,
     Relay,
+    Report,
     Session,
     SessionId,
+    Silence,
     TurnEnd,
 )
 
@@ -38,15 +41,23 @@ class Hooks:
     store: Store
 
     def __init__(self) -> None:
-        self.manager = pluggy.PluginManager(hookspecs.PROJECT)
+        self.manager = pluggy.PluginManager(PROJECT)
         self.manager.add_hookspecs(hookspecs)
         self._hook: Any = self.manager.hook
+        self._added_specs: set[object] = set()
         self.register(rows, "config-loading")
         self.register(tools, "tool-registration")
 
+    def add_specs(self, plugin: object) -> None:
+        """Add the hooks that `plugin.hookspecs` declares, if it has any. They stay for the whole run."""
+        specs = getattr(plugin, "hookspecs", None)
+        if specs is not None and specs not in self._added_specs:
+            self.manager.add_hookspecs(specs)
+            self._added_specs.add(specs)
+
     def register(self, plugin: object, name: str) -> Callable[[], object]:
-        """Add hook implementations, and return the undo. A misspelt or `async def` hook is an error."""
-        undo = partial(self.manager.unregister, plugin)
+        """Add hook implementations, and return the undo. A misspelt hook or argument, or `async def`, is an error."""
+        self.add_specs(plugin)
         try:
             self.manager.register(plugin, name)
             self.manager.check_pending()
@@ -54,21 +65,26 @@ class Hooks:
                 if any(inspect.iscoroutinefunction(found.function) for found in caller.get_hookimpls()):
                     raise pluggy.PluginValidationError(plugin, f"{caller.name} must be a plain def, not async def")
         except pluggy.PluginValidationError:
-            undo()
+            if self.manager.is_registered(plugin):
+                self.manager.unregister(plugin)
             raise
-        return undo
+        return partial(self.manager.unregister, plugin)
+
+    def call(self, hook: str, /, **arguments: object) -> Any:
+        """Call a hook that a plugin has declared. It gives what pluggy gives, and any failure is a `Refusal`."""
+        return self._decide(hook, **arguments)
 
     def load_config(self, layers: Sequence[rows.Layer]) -> list[rows.Row]:
         return list(self._decide("load_config", layers=layers))
 
     def register_tools(self, plugin: object) -> list[tools.Tool]:
-        others = self.manager.get_plugins() - {plugin, tools}
+        others = self.manager.get_plugins() - {plugin, tools} - self._wrapping("register_tools")
         return list(chain(*self.manager.subset_hook_caller("register_tools", others)(plugin=plugin)))
 
     def agent_created(self, session: Session, names: Sequence[str]) -> frozenset[str]:
         try:
             return frozenset(chain(*self._decide("agent_created", session=session, tools=names)))
-        except Refusal:
+        except Problem:
             return frozenset(names)
 
     def find_alias(self, alias: str) -> list[SessionId]:
@@ -78,13 +94,15 @@ class Hooks:
         return list(chain(*self._gather("search_sessions", query=query)))
 
     def describe_sessions(self, sessions: Sequence[Session]) -> list[Mapping[SessionId, Mapping[str, str]]]:
-        return list(self._gather("describe_sessions", sessions=sessions))
+        return self._gather("describe_sessions", sessions=sessions)
 
     def admit_message(self, admission: Admission) -> Hold | None:
         """Of several holds, the one that expires first."""
         holds = self._decide("admit_message", admission=admission)
         if not all(isinstance(hold, Hold) for hold in holds):
-            raise Refusal("policy_failed", "An admit_message policy returned neither a Hold nor None. Tell the user.")
+            raise Refusal(
+                "policy_failed", "An admit_message policy returned neither a Hold nor None.", "Tell the user."
+            )
         return min(holds, key=lambda hold: hold.seconds or float("inf"), default=None)
 
     def ask_person(self, question: Question) -> Awaitable[Answer | None] | None:
@@ -92,7 +110,7 @@ class Hooks:
         return answer
 
     def message_changed(self, message: Message) -> None:
-        self._observe("message_changed", message=message)
+        self._observe("message_changed", self.store.transaction, message=message)
 
     def session_resolve(self, session: Session) -> Inbox | None:
         inbox: Inbox | None = self._hook.session_resolve(session=session)
@@ -101,64 +119,109 @@ class Hooks:
     def turn_trigger(self, message: Message, recipient: Session, delivery: Delivery) -> Relay:
         relay = self._decide("turn_trigger", message=message, recipient=recipient, delivery=delivery)
         if not isinstance(relay, Relay):
-            raise Refusal("policy_failed", "A turn_trigger hook returned something other than a Relay. Tell the user.")
+            raise Refusal(
+                "policy_failed", "A turn_trigger hook returned something other than a Relay.", "Tell the user."
+            )
         return relay
 
     def before_host_tool(self, session: Session, name: str, arguments: Json) -> None:
         self._decide("before_host_tool", session=session, name=name, arguments=arguments)
 
-    def turn_ended(self, turn: TurnEnd) -> None:
-        self._observe("turn_ended", turn=turn)
+    def report_to_sender(self, tx: Transaction, report: Report) -> None:
+        self._observe("report_to_sender", tx, report=report)
+
+    def turn_ended(self, tx: Transaction, turn: TurnEnd) -> None:
+        self._observe("turn_ended", tx, turn=turn)
+
+    def is_waiting(self, session: Session, since: float) -> bool:
+        return bool(_contain("is_waiting", partial(self._hook.is_waiting, session=session, since=since)))
+
+    def request_unanswered(self, tx: Transaction, silence: Silence) -> str | None:
+        call = partial(tx.atomically, self._hook.request_unanswered, tx=tx, silence=silence)
+        verdict: str | None = _contain("request_unanswered", call)
+        return verdict
 
     def session_changed(self, before: Session | None, after: Session) -> None:
-        self._observe("session_changed", before=before, after=after)
+        self._observe("session_changed", self.store.transaction, before=before, after=after)
 
     def declare_waits(self, session: SessionId) -> list[SessionId]:
         return list(chain(*self._gather("declare_waits", session=session)))
 
     def deadlock_found(self, cycle: Sequence[SessionId]) -> None:
-        list(self._gather("deadlock_found", cycle=cycle))
+        self._gather("deadlock_found", cycle=cycle)
 
     def store_changed(self) -> None:
-        list(self._gather("store_changed"))
+        self._gather("store_changed")
 
-    def prune(self, before: float) -> None:
-        self._observe("prune", before=before)
+    def prune(self, tx: Transaction, before: float) -> None:
+        self._observe("prune", tx, before=before)
 
     def sidebar_sections(self, session: Session) -> list[Section]:
         return sorted(chain(*self._gather("sidebar_sections", session=session)), key=lambda section: section.order)
 
-    def sidebar_action(self, session: Session, section: str, item: str, action: str) -> None:
-        self._decide("sidebar_action", session=session, section=section, item=item, action=action)
+    def sidebar_action(self, tx: Transaction, session: Session, section: str, item: str, action: str) -> None:
+        self._decide("sidebar_action", tx=tx, session=session, section=section, item=item, action=action)
 
     def mention_candidates(self, session: Session, query: str) -> list[Mention]:
         return list(chain(*self._gather("mention_candidates", session=session, query=query)))
 
     def _decide(self, hook: str, /, **arguments: object) -> Any:
-        """Any failure is a refusal."""
+        """Any failure but the store's is a refusal."""
         try:
             return getattr(self._hook, hook)(**arguments)
-        except Refusal:
+        except Problem:
             raise
         except Exception as error:
             log.exception("An implementation of %s failed", hook)
-            text = f"A plugin's {hook} hook failed ({error!r}), so nothing was done. Tell the user."
-            raise Refusal("policy_failed", text) from error
+            cause = f"A plugin's {hook} hook failed ({error!r}), so nothing was done."
+            raise Refusal("policy_failed", cause, "Tell the user.") from error
 
-    def _observe(self, hook: str, /, **arguments: object) -> None:
-        list(self._gather(hook, self.store.atomically, **arguments))
+    def _observe(self, hook: str, tx: Transaction, /, **arguments: object) -> None:
+        self._gather(hook, tx=tx, **arguments)
 
-    def _gather(
-        self, hook: str, run: Callable[[Callable[[], Any]], Any] = lambda call: call(), /, **arguments: object
-    ) -> Iterator[Any]:
+    def _gather(self, hook: str, /, **arguments: Any) -> list[Any]:
         """Call each implementation by itself, because under pluggy one that raises would skip the rest."""
-        for found in reversed(getattr(self._hook, hook).get_hookimpls()):
-            try:
-                result = run(partial(found.function, *[arguments[name] for name in found.argnames]))
-            except StoreError:
-                raise
-            except Exception:
-                log.exception("%s of the plugin %s failed", hook, found.plugin_name)
-            else:
-                if result is not None:
-                    yield result
+        implementations = getattr(self._hook, hook).get_hookimpls()
+        if any(found.wrapper or found.hookwrapper for found in implementations):
+            return self._gather_wrapped(hook, arguments)
+        results = [self._call_alone(hook, found, arguments) for found in reversed(implementations)]
+        return [result for result in results if result is not None]
+
+    def _gather_wrapped(self, hook: str, arguments: Json) -> list[Any]:
+        """pluggy runs the wrappers around the others. If a wrapper fails, each of the others still runs once."""
+        wrapping = self._wrapping(hook)
+        plain = [found for found in getattr(self._hook, hook).get_hookimpls() if found.plugin not in wrapping]
+        calls = [_once(partial(self._call_alone, hook, found, arguments)) for found in plain]
+        wrappers = self.manager.subset_hook_caller(hook, [found.plugin for found in plain])
+        results = _contain(f"A wrapper of {hook}", partial(wrappers.call_extra, calls, arguments))
+        if results is None:
+            results = [call() for call in reversed(calls)]
+        return [result for result in results if result is not None]
+
+    def _call_alone(self, hook: str, found: pluggy.HookImpl, arguments: Json) -> Any:
+        call = partial(found.function, *[arguments[name] for name in found.argnames])
+        if "tx" in arguments:
+            call = partial(self.store.atomically, call)
+        return _contain(f"{hook} of the plugin {found.plugin_name}", call)
+
+    def _wrapping(self, hook: str) -> set[object]:
+        """The plugins that have a wrapper for `hook`."""
+        implementations = getattr(self._hook, hook).get_hookimpls()
+        return {found.plugin for found in implementations if found.wrapper or found.hookwrapper}
+
+
+def _contain(name: str, call: Callable[[], Any]) -> Any:
+    """What `call` gives. If it fails for any reason but the store's, that is logged, and this gives None."""
+    try:
+        return call()
+    except StoreError:
+        raise
+    except Exception:
+        log.exception("%s failed", name)
+        return None
+
+
+def _once(call: Callable[[], Any]) -> Callable[[], Any]:
+    """A function with no parameters, as pluggy needs, that calls `call` only the first time."""
+    cached = cache(call)
+    return lambda: cached()

@@ -14,10 +14,10 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
 from pathlib import Path
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from session_messaging.errors import StoreError
-from session_messaging.store.faults import explain
+from session_messaging.store.faults import UNWRITABLE_CURE, explain
 from session_messaging.store.owner_only import make_private
 from session_messaging.store.sqlite_support import LEAST_VERSION, unfit_sqlite
 
@@ -40,6 +40,25 @@ _reserver: ContextVar[object] = ContextVar("reserver", default=None)
 log = logging.getLogger(__name__)
 
 
+class Transaction:
+    """What a function needs in order to change the store. Only `Store.transact` and the hooks give one out."""
+
+    def __init__(self, store: "Store") -> None:
+        self._store = store
+
+    def run(self, sql: str, parameters: Parameters = ()) -> list[Any]:
+        """Run a statement. Gives the rows of a `RETURNING` clause, or of a query."""
+        return self._store.run(sql, parameters)
+
+    def after_commit(self, callback: Callable[[], object]) -> None:
+        """Call back once this work is on disk, or never if it is undone."""
+        self._store.after_commit(callback)
+
+    def atomically(self, job: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        """Run `job`, and undo its work alone if it raises."""
+        return self._store.atomically(partial(job, *args, **kwargs))
+
+
 class Store:
     """The database in `folder`, which only its owner can enter."""
 
@@ -51,6 +70,7 @@ class Store:
         self._put_off: list[_Job] | None = None
         self._committed: list[Callable[[], object]] = []
         self._closed = False
+        self._transaction = Transaction(self)
         #: How many calls of `atomically` are open, and how many of them have their savepoint.
         self._depth = self._saved = 0
         try:
@@ -61,7 +81,9 @@ class Store:
             # On macOS a plain sync leaves the data in the drive's cache, where a power cut loses it.
             self._db.executescript("PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON")
         except (OSError, sqlite3.Error) as error:
-            raise StoreError("store_unwritable", f"The message store {self.path} cannot be opened: {error}.") from error
+            raise StoreError(
+                "store_unwritable", f"The message store {self.path} cannot be opened: {error}.", UNWRITABLE_CURE
+            ) from error
 
     @classmethod
     async def open(cls, folder: Path) -> "Store":
@@ -119,6 +141,19 @@ class Store:
         else:
             self._put_off.append(entry)
         return future
+
+    def transact(
+        self, job: Callable[Concatenate[Transaction, P], T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> asyncio.Future[T]:
+        """The same, for a `job` that takes the `Transaction` first."""
+        return self.write(job, self._transaction, *args, **kwargs)
+
+    @property
+    def transaction(self) -> Transaction:
+        """The one that is open now."""
+        if not self._db.in_transaction:
+            raise RuntimeError("No transaction is open: call this from a function given to Store.write")
+        return self._transaction
 
     @contextmanager
     def reserved(self) -> Iterator[None]:
@@ -205,6 +240,6 @@ def _check_sqlite() -> None:
         least = ".".join(map(str, LEAST_VERSION))
         raise StoreError(
             "old_sqlite",
-            f"The message store needs SQLite {least} or newer, with JSON, and {sys.executable} has SQLite {found}."
-            " Install session-messaging in a Python that has a newer one, such as a Python from uv or python.org.",
+            f"The message store needs SQLite {least} or newer, with JSON, and {sys.executable} has SQLite {found}.",
+            "Install session-messaging in a Python that has a newer one, such as a Python from uv or python.org.",
         )

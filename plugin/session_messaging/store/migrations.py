@@ -18,8 +18,9 @@ async def migrate(store: Store, owner: str, steps: Sequence[Sequence[str]]) -> N
         if version > len(steps):
             raise StoreError(
                 "store_newer",
-                f"The message store {store.path} was written by a newer release ({owner} format {version}; this one"
-                f" reads up to {len(steps)}), and was left as it is. Upgrade session-messaging.",
+                f"The message store {store.path} was written by a newer release ({owner} format {version};"
+                f" this one reads up to {len(steps)}), and was left as it is.",
+                "Upgrade session-messaging.",
             )
         if version < len(steps):
             for step in steps[version:]:

@@ -18,13 +18,12 @@ from session_messaging.store import doorbell
 from session_messaging.store.database import Store
 from session_messaging.store.locks import Lock, hold, look_at
 from session_messaging.store.migrations import migrate
+from session_messaging.timing import Backoff
 
 _TABLES = [
     ["CREATE TABLE processes (id TEXT PRIMARY KEY, address TEXT NOT NULL)"],
     ["ALTER TABLE processes ADD COLUMN port INTEGER"],
 ]
-_FIRST_RETRY_SECONDS = 0.01
-_RETRY_SECONDS = 1.0
 
 log = logging.getLogger(__name__)
 
@@ -42,18 +41,20 @@ class Peers:
         self._listener: asyncio.Task[None] | None = None
         self._watchers: dict[str, asyncio.Task[None]] = {}
         self._connections: set[socket.socket] = set()
-        self._stirred = asyncio.Event()
+        self._look_again = asyncio.Event()
 
     async def start(self) -> None:
         """On return, dead processes have been removed and live ones can be rung."""
         await migrate(self._store, "processes", _TABLES)
         try:
-            self._doorbell = doorbell.Doorbell(self._socket_file(self.id), self._password(self.id), self._stirred.set)
+            self._doorbell = doorbell.Doorbell(
+                self._socket_file(self.id), self._password(self.id), self._look_again.set
+            )
             await self._store.write(self._register)
         except OSError as error:
             text = f"This process cannot join the others that use {self._store.path}: {error}."
             cure = "Check that it may write to that folder and listen on 127.0.0.1."
-            raise StoreError("store_unwritable", f"{text} {cure}") from error
+            raise StoreError("store_unwritable", text, cure) from error
         for tried in self._watch_newcomers():
             await tried.wait()
         self._listener = asyncio.create_task(self._listen())
@@ -75,10 +76,15 @@ class Peers:
         for connection in self._connections:
             doorbell.ring(connection)
 
+    def running(self) -> list[str]:
+        """The ids of all the processes, this one included."""
+        return [key for (key,) in self._store.all("SELECT id FROM processes")]
+
     async def _listen(self) -> None:
+        backoff = Backoff(longest=1)
         while True:
-            await self._stirred.wait()
-            self._stirred.clear()
+            await self._look_again.wait()
+            self._look_again.clear()
             try:
                 if not self._store.one("SELECT 1 FROM processes WHERE id = ?", (self.id,)):
                     await self._store.write(self._register)
@@ -87,8 +93,9 @@ class Peers:
                 self._changed()
             except (StoreError, OSError) as error:
                 log.warning("Cannot check on the other processes: %s", error)
-                await asyncio.sleep(_RETRY_SECONDS)
-                self._stirred.set()
+                await asyncio.sleep(backoff.seconds)
+                backoff.grow()
+                self._look_again.set()
 
     def _watch_newcomers(self) -> list[asyncio.Event]:
         """Gives an event for each, which is set after the first attempt to reach it."""
@@ -101,7 +108,7 @@ class Peers:
 
     async def _watch(self, peer: str, port: int | None, tried: asyncio.Event) -> None:
         """Until the process is dead. While it is alive and out of reach, each attempt stands in for its rings."""
-        pause = _FIRST_RETRY_SECONDS
+        backoff = Backoff(first=0.01, longest=1)
         while True:
             try:
                 if look_at(self._lock_file(peer)) is not Lock.FREE:
@@ -113,9 +120,9 @@ class Peers:
                 log.warning("Cannot check on another process: %r", error)
             finally:
                 tried.set()
-                self._stirred.set()
-            await asyncio.sleep(pause)
-            pause = min(2 * pause, _RETRY_SECONDS)
+                self._look_again.set()
+            await asyncio.sleep(backoff.seconds)
+            backoff.grow()
 
     async def _stay_connected(self, peer: str, port: int | None, tried: asyncio.Event) -> None:
         if connection := await doorbell.connect(self._socket_file(peer), port, self._password(peer)):

@@ -31,12 +31,14 @@ def dsh_command() -> list[str]:
             words.escape = ""  # A backslash there is part of a path.
         name, *arguments = words
         if not (program := shutil.which(name)):
-            raise Refusal("no_dsh", f"SESSION_MESSAGING_DSH names {name}, which is not a program. Correct or unset it.")
+            raise Refusal(
+                "no_dsh", f"SESSION_MESSAGING_DSH names {name}, which is not a program.", "Correct or unset it."
+            )
         return [str(Path(program).absolute()), *arguments]
     try:
         from deepseek_harness_runtime import resolve_bundled_launch_args  # type: ignore[import-untyped]
     except ImportError as error:
-        raise Refusal("no_dsh", 'DSH is not installed here. Install this package with its "dsh" extra.') from error
+        raise Refusal("no_dsh", "DSH is not installed here.", 'Install this package with its "dsh" extra.') from error
     return list(resolve_bundled_launch_args())
 
 

@@ -1,18 +1,14 @@
-"""Who holds what, who waits for it, and the end of a claim. Methods that change something need `Store.write`."""
+"""Who holds what, who waits for it, and the end of a claim."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from attrs import frozen
 
-from session_messaging.errors import Refusal
+from session_messaging.api import Context, Messaging, Refusal, Session, SessionId, Transaction, quote
+from session_messaging.features.coordination.counts import EventCounts
 from session_messaging.features.coordination.resources import OVERLAPS, WITHIN, Resource
-from session_messaging.features.coordination.tally import Tally
 from session_messaging.features.coordination.wording import some
-from session_messaging.messaging import Messaging
-from session_messaging.messaging.outbox import new_id
-from session_messaging.runtime import Context
-from session_messaging.values import Session, SessionId, quote
 
 MAX_CLAIMS = 100
 _NAMED = 3
@@ -33,10 +29,12 @@ class Claim:
 class Claims:
     """A claim past its expiry counts for nothing, even before `expire` has removed it."""
 
-    def __init__(self, context: Context, messaging: Messaging, tally: Tally, changed: Callable[[], None]) -> None:
+    def __init__(
+        self, context: Context, messaging: Messaging, counts: EventCounts, changed: Callable[[], None]
+    ) -> None:
         """`changed` is called after each commit that changed a claim."""
         self._store, self._clock = context.store, context.clock
-        self._messaging, self._tally, self._changed = messaging, tally, changed
+        self._messaging, self._counts, self._changed = messaging, counts, changed
 
     def select(self, condition: str, most: int = MAX_CLAIMS, /, **values: object) -> list[Claim]:
         """The live claims that meet an SQL `condition`."""
@@ -54,58 +52,58 @@ class Claims:
         """A few of the claims that keep `session` from `resource`."""
         return self.select(f"{OVERLAPS} AND holder != :holder", _NAMED, holder=session, **resource.bounds)
 
-    def take(self, session: Session, resource: Resource, intent: str, minutes: int) -> bool | Refusal:
+    def take(self, tx: Transaction, session: Session, resource: Resource, intent: str, minutes: int) -> bool | Refusal:
         """Says whether this renewed a claim. A rival's refusal is returned, so that the wait is committed."""
         if rivals := self.rivals(session.id, resource):
-            self.wait(session, resource)
+            self.wait(tx, session, resource)
             return self.refusal(session, resource, rivals)
         held = {claim.resource.key: claim for claim in self.held_by(session.id)}
         before = held.get(resource.key)
         if not before and len(held) >= MAX_CLAIMS:
-            raise Refusal("too_many_claims", f"You hold {MAX_CLAIMS} claims. Release some, or claim their folder.")
+            raise Refusal("too_many_claims", f"You hold {MAX_CLAIMS} claims.", "Release some, or claim their folder.")
         intent, expires = intent or (before.intent if before else ""), self._clock.now() + 60 * minutes
-        self._store.run(
+        tx.run(
             """INSERT INTO claims VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)
             ON CONFLICT DO UPDATE SET intent = excluded.intent, expires = excluded.expires""",
             (session.id, session.place, resource.key, resource.name, resource.topic, intent, expires),
         )
         sql = f"DELETE FROM claim_waiters WHERE session = :session AND {WITHIN}"
-        self._store.run(sql, resource.bounds | {"session": session.id})
-        self._store.after_commit(self._changed)
+        tx.run(sql, resource.bounds | {"session": session.id})
+        tx.after_commit(self._changed)
         return bool(before)
 
     def refusal(self, session: Session, resource: Resource, rivals: Sequence[Claim]) -> Refusal:
         holders = " ".join(self._describe(session, claim) for claim in rivals)
         advice = "Leave it alone and do other work, or message the holder. You are told when it is free."
-        return Refusal("claimed", f"You cannot have {resource.label}. {holders} {advice}")
+        return Refusal("claimed", f"You cannot have {resource.label}. {holders}", advice)
 
-    def wait(self, session: Session, resource: Resource) -> None:
+    def wait(self, tx: Transaction, session: Session, resource: Resource) -> None:
         """Have a refused session told when `resource` is free. Trying again is not another collision."""
-        row = (session.id, resource.key, resource.name, resource.topic, session.hop)
-        if self._store.run("INSERT OR IGNORE INTO claim_waiters VALUES (?, ?, ?, ?, ?) RETURNING 1", row):
-            self._tally.count("collisions")
+        row = (session.id, resource.key, resource.name, resource.topic, session.turn.hop)
+        if tx.run("INSERT OR IGNORE INTO claim_waiters VALUES (?, ?, ?, ?, ?) RETURNING 1", row):
+            self._counts.count(tx, "collisions")
         if not self.rivals(session.id, resource):  # A refused write is recorded a moment after it was refused.
-            self._announce([resource], session, session.hop, self._clock.now())
+            self._announce(tx, [resource], session, session.turn.hop, self._clock.now())
 
-    def release(self, session: Session, resource: Resource) -> list[Resource]:
+    def release(self, tx: Transaction, session: Session, resource: Resource) -> list[Resource]:
         """End the session's claims on `resource` and beneath it."""
         claims = self.select(f"holder = :holder AND {WITHIN}", holder=session.id, **resource.bounds)
         if not claims:
             held = some([claim.resource.label for claim in self.held_by(session.id)]) or "nothing"
             raise Refusal("not_claimed", f"You have no claim on {resource.label}. You hold {held}.")
-        return self.end(session, claims, self._clock.now())
+        return self.end(tx, session, claims, self._clock.now())
 
-    def retire(self, session: Session, at: float) -> list[Resource]:
+    def retire(self, tx: Transaction, session: Session, at: float) -> list[Resource]:
         """The session's work is over: it holds nothing, and waits for nothing."""
-        self._store.run("DELETE FROM claim_waiters WHERE session = ?", (session.id,))
-        return self.end(session, self.held_by(session.id), at)
+        tx.run("DELETE FROM claim_waiters WHERE session = ?", (session.id,))
+        return self.end(tx, session, self.held_by(session.id), at)
 
-    def end(self, holder: Session, claims: Sequence[Claim], at: float) -> list[Resource]:
+    def end(self, tx: Transaction, holder: Session, claims: Sequence[Claim], at: float) -> list[Resource]:
         for claim in claims:
-            self._store.run("DELETE FROM claims WHERE id = ?", (claim.id,))
-            self._store.after_commit(self._changed)
+            tx.run("DELETE FROM claims WHERE id = ?", (claim.id,))
+            tx.after_commit(self._changed)
         freed = [claim.resource for claim in claims]
-        self._announce(freed, holder, holder.hop, at)
+        self._announce(tx, freed, holder, holder.turn.hop, at)
         return freed
 
     def next_expiry(self) -> float | None:
@@ -118,32 +116,34 @@ class Claims:
     def any_path(self) -> bool:
         return bool(self.select("topic = 0", 1))
 
-    def expire(self) -> None:
+    def expire(self, tx: Transaction) -> None:
         """Latest first, because a resource has been free only since the last claim on it ran out."""
         sql = "DELETE FROM claims WHERE topic IN (0, 1) AND expires <= ? RETURNING expires, holder, key, name, topic"
-        for expires, holder, *resource in sorted(self._store.run(sql, (self._clock.now(),)), reverse=True):
-            self._announce([Resource(*resource)], self._messaging.directory.get(holder), None, expires)
+        for expires, holder, *resource in sorted(tx.run(sql, (self._clock.now(),)), reverse=True):
+            self._announce(tx, [Resource(*resource)], self._messaging.session(holder), None, expires)
 
-    def _announce(self, freed: Sequence[Resource], holder: Session | None, hop: int | None, at: float) -> None:
+    def _announce(
+        self, tx: Transaction, freed: Sequence[Resource], holder: Session | None, hop: int | None, at: float
+    ) -> None:
         """One notice for each session that can now have something. Without a `hop`, the waiter's own counts on."""
         news: dict[SessionId, list[tuple[str, int]]] = defaultdict(list)
         for resource in freed:
             sql = f"SELECT session, hop, key, name, topic FROM claim_waiters WHERE {OVERLAPS}"
             for session, own_hop, *fields in self._store.all(sql, resource.bounds):
                 if not self.rivals(session, wanted := Resource(*fields)):
-                    self._store.run("DELETE FROM claim_waiters WHERE session = ? AND key = ?", (session, wanted.key))
+                    tx.run("DELETE FROM claim_waiters WHERE session = ? AND key = ?", (session, wanted.key))
                     news[session].append((wanted.label, own_hop if hop is None else hop))
         for session, items in news.items():
-            if waiter := self._messaging.directory.get(session):
+            if waiter := self._messaging.session(session):
                 labels, hops = zip(*items, strict=True)
                 about = (holder and self._visible(waiter, holder.id)) or waiter
                 text = f"No longer claimed: {some(labels)}. If you still need it, claim it with session_claim."
-                self._messaging.notices.notify(new_id(), session, text, about=about, hop=max(hops) + 1, at=at)
+                self._messaging.notify(tx, session, text, about=about, hop=max(hops) + 1, at=at)
 
     def _visible(self, viewer: Session, holder: SessionId) -> Session | None:
         """The holder, if `viewer` may learn its title and its words."""
-        found = self._messaging.directory.get(holder)
-        return found if found and self._messaging.reach.allows(viewer.place, found.place) else None
+        found = self._messaging.session(holder)
+        return found if found and self._messaging.may_reach(viewer, found.place) else None
 
     def _describe(self, viewer: Session, claim: Claim) -> str:
         left = f"for another {claim.minutes_left(self._clock.now())} min"

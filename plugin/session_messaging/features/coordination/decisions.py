@@ -1,4 +1,4 @@
-"""The ledger of each workspace. A decision is never changed or deleted, only marked as superseded."""
+"""The decisions of each workspace. A decision is never changed or deleted, only marked as superseded."""
 
 import os
 import re
@@ -6,12 +6,8 @@ from collections.abc import Sequence
 
 from attrs import astuple, evolve, frozen
 
-from session_messaging.errors import Refusal
+from session_messaging.api import Context, Json, Refusal, Session, SessionId, Transaction, age, may_look_at, quote
 from session_messaging.features.coordination.resources import Resource
-from session_messaging.messaging.framing import age
-from session_messaging.messaging.places import may_look_at
-from session_messaging.runtime import Context
-from session_messaging.values import Json, Session, SessionId, quote
 
 _ID = re.compile(r"d([1-9]\d{0,15})", re.ASCII | re.IGNORECASE)
 #: The key that every decision is filed under.
@@ -68,14 +64,17 @@ class Decisions:
         self._store, self._clock = context.store, context.clock
 
     def record(
-        self, author: Session, statement: str, rationale: str, about: str, supersedes: str
+        self, tx: Transaction, author: Session, statement: str, rationale: str, about: str, supersedes: str
     ) -> tuple[Decision, bool]:
-        """Inside `Store.write`. Also says whether this only repeats the workspace's latest decision."""
+        """Also says whether this only repeats the workspace's latest decision."""
         place = author.place
         old = self._named(place, supersedes) if supersedes else None
         if supersedes and not old:
-            text = f"This workspace has no decision {quote(supersedes)}. Find its id with session_decisions."
-            raise Refusal("unknown_decision", text)
+            raise Refusal(
+                "unknown_decision",
+                f"This workspace has no decision {quote(supersedes)}.",
+                "Find its id with session_decisions.",
+            )
         subjects = _subjects(author, about)
         name = subjects[-1].name if subjects else old.about if old else ""
         number = self._store.one("SELECT max(number) FROM decisions WHERE place = ?", (place,)) or 0
@@ -85,11 +84,11 @@ class Decisions:
             return last, True
         keys = {_ALL, *(key for subject in subjects for key in _filed_under(subject))}
         if old:
-            inherited = self._supersede(old, new)
+            inherited = self._supersede(tx, old, new)
             keys = keys if subjects else inherited
-        self._store.run("INSERT INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", astuple(new))
+        tx.run("INSERT INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", astuple(new))
         for key in keys:
-            self._store.run("INSERT INTO decision_keys VALUES (?, ?, ?, 1)", (place, new.number, key))
+            tx.run("INSERT INTO decision_keys VALUES (?, ?, ?, 1)", (place, new.number, key))
         return new, False
 
     def search(self, session: Session, about: str, most: int, *, history: bool) -> list[Decision]:
@@ -108,18 +107,18 @@ class Decisions:
         }
         return [found for number in sorted(numbers, reverse=True)[:most] if (found := self._get(place, number))]
 
-    def _supersede(self, old: Decision, new: Decision) -> set[str]:
+    def _supersede(self, tx: Transaction, old: Decision, new: Decision) -> set[str]:
         """Gives the keys that `old` was filed under."""
         if old.superseded_by:
             raise Refusal(
                 "already_superseded",
-                f"{old.id} was already superseded by d{old.superseded_by}."
-                " Read that with session_decisions, and supersede it if you still disagree.",
+                f"{old.id} was already superseded by d{old.superseded_by}.",
+                "Read that with session_decisions, and supersede it if you still disagree.",
             )
         row = (old.place, old.number)
-        self._store.run("UPDATE decisions SET superseded_by = ? WHERE place = ? AND number = ?", (new.number, *row))
+        tx.run("UPDATE decisions SET superseded_by = ? WHERE place = ? AND number = ?", (new.number, *row))
         sql = "UPDATE decision_keys SET in_force = 0 WHERE place = ? AND number = ? RETURNING key"
-        return {key for (key,) in self._store.run(sql, row)}
+        return {key for (key,) in tx.run(sql, row)}
 
     def _named(self, place: str, text: str) -> Decision | None:
         match = _ID.fullmatch(text)

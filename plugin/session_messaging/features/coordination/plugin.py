@@ -1,34 +1,43 @@
 """The plugin of the `session-messaging-coordination` row, and its six tools."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Annotated
 
 from attrs import frozen
 
-from session_messaging.errors import Refusal, StoreError
+from session_messaging.api import (
+    MINUTE,
+    About,
+    Address,
+    Context,
+    Messaging,
+    Receipt,
+    Refusal,
+    Result,
+    Session,
+    tool,
+)
 from session_messaging.features.coordination import tables
+from session_messaging.features.coordination.counts import EventCounts
 from session_messaging.features.coordination.decisions import Decision, Decisions
-from session_messaging.features.coordination.keeper import Keeper
+from session_messaging.features.coordination.enforcement import Enforcement
 from session_messaging.features.coordination.resources import Resource, check_claimable
 from session_messaging.features.coordination.sections import Sections
 from session_messaging.features.coordination.statuses import State, Statuses
-from session_messaging.features.coordination.tally import Tally
-from session_messaging.features.coordination.verification import Verdict, Verification
+from session_messaging.features.coordination.verification import VERIFY, Verdict, Verification
 from session_messaging.features.coordination.wording import require_text, some
-from session_messaging.messaging import Address, Messaging, Receipt
-from session_messaging.runtime import About, Context, tool
-from session_messaging.values import Result, Session
 
 MAX_NAME = 1024
 DECISIONS_LISTED = 20
 DECISIONS_MENTIONED = 5
-_CATCH_UP_SECONDS = 60.0
 
 Evidence = Annotated[str, About("Files, lines, commands, output")]
 
 
 class Coordination:
+    steps = tables.STEPS
+    kinds = (VERIFY,)
+
     @frozen
     class Config:
         enforce_claims: Annotated[
@@ -42,21 +51,21 @@ class Coordination:
     def __init__(self, context: Context, config: Config) -> None:
         self._context, self._store = context, context.store
         self._messaging = messaging = context.require(Messaging)
-        self._tally = tally = Tally(context)
-        self._keeper = Keeper(context, messaging, tally, enforce=config.enforce_claims)
-        self._claims = self._keeper.claims
+        self._counts = counts = EventCounts(context)
+        self._enforcement = Enforcement(context, messaging, counts, enforce=config.enforce_claims)
+        self._claims = self._enforcement.claims
         self._statuses = Statuses(context, messaging, self._claims)
-        self._verification = Verification(context, messaging, tally)
+        self._verification = Verification(context, messaging, counts)
         self._decisions = Decisions(context)
 
     async def start(self) -> None:
         context = self._context
         await context.migrate(tables.STEPS)
         sections = Sections(context, self._messaging, self._claims, self._statuses, self._decisions)
-        for part in (self._tally, self._keeper, self._statuses, self._verification, sections):
+        for part in (self._counts, self._enforcement, self._statuses, self._verification, sections):
             context.register(part)
-        self._keeper.watch()
-        context.spawn(self._keeper.run())
+        self._enforcement.watch()
+        context.spawn(self._enforcement.run())
         context.spawn(self._catch_up())
 
     @tool(
@@ -75,17 +84,17 @@ class Coordination:
         require_text(resource=resource)
         wanted = (Resource.of_topic if topic else Resource.of_path)(caller, resource.strip())
         if release:
-            freed = await self._store.write(self._claims.release, caller, wanted)
+            freed = await self._store.transact(self._claims.release, caller, wanted)
             text = f"Released {some([each.label for each in freed])}."
             return Result(text, {"released": [each.name for each in freed]})
-        check_claimable(caller, wanted, self._messaging.reach)
-        renewed = await self._store.write(self._claims.take, caller, wanted, intent.strip(), minutes)
+        check_claimable(caller, wanted, self._messaging)
+        renewed = await self._store.transact(self._claims.take, caller, wanted, intent.strip(), minutes)
         if isinstance(renewed, Refusal):
             raise renewed
         found = self._decisions.on(caller.place, [wanted], DECISIONS_MENTIONED + 1)
-        ledger = self._ledger(found, DECISIONS_MENTIONED, "Call session_decisions for more.")
-        text = f"{'Renewed' if renewed else 'Claimed'} {wanted.label} for {minutes} min.\n{ledger.text}"
-        return Result(text.strip(), {"resource": wanted.name, "minutes": minutes, "renewed": renewed} | ledger.value)
+        listed = self._list(found, DECISIONS_MENTIONED, "Call session_decisions for more.")
+        text = f"{'Renewed' if renewed else 'Claimed'} {wanted.label} for {minutes} min.\n{listed.text}"
+        return Result(text.strip(), {"resource": wanted.name, "minutes": minutes, "renewed": renewed} | listed.value)
 
     @tool(
         "Tell other sessions how your work stands, in session_list. With blocked_on, you are woken when that session"
@@ -100,9 +109,9 @@ class Coordination:
     ) -> Result:
         require_text(summary=summary)
         if blocked_on.strip() and state != "blocked":
-            raise Refusal("bad_arguments", '"blocked_on" goes only with the state "blocked". Change one of them.')
+            raise Refusal("bad_arguments", '"blocked_on" goes only with the state "blocked".', "Change one of them.")
         awaited = await self._local(caller, blocked_on) if blocked_on.strip() else None
-        return await self._store.write(self._statuses.declare, caller, state, summary.strip(), awaited)
+        return await self._store.transact(self._statuses.declare, caller, state, summary.strip(), awaited)
 
     @tool("Ask another session to check a claim before you rely on it. Its verdict arrives later as a message.")
     async def session_verify(
@@ -114,7 +123,7 @@ class Coordination:
     ) -> Result:
         require_text(claim=claim)
         verifier = await self._local(caller, session_id)
-        message, repeat = await self._store.write(self._verification.ask, caller, verifier, claim, evidence)
+        message, repeat = await self._store.transact(self._verification.ask, caller, verifier, claim, evidence)
         return _tracked(await self._messaging.receipt(message, verifier, repeat=repeat), "Request")
 
     @tool("Give your verdict on a claim that a session asked you to verify, once you have checked it yourself.")
@@ -128,7 +137,7 @@ class Coordination:
     ) -> Result:
         require_text(rationale=rationale)
         answer = self._verification.answer
-        message, asker = await self._store.write(answer, caller, request_id.strip(), verdict, rationale, evidence)
+        message, asker = await self._store.transact(answer, caller, request_id.strip(), verdict, rationale, evidence)
         return _tracked(await self._messaging.receipt(message, asker), "Verdict on")
 
     @tool("Record a settled decision in this workspace's permanent ledger, so that later sessions do not reopen it.")
@@ -142,7 +151,7 @@ class Coordination:
     ) -> Result:
         require_text(statement=statement)
         texts = (statement.strip(), rationale.strip(), about.strip(), supersedes.strip())
-        decision, repeat = await self._store.write(self._decisions.record, caller, *texts)
+        decision, repeat = await self._store.transact(self._decisions.record, caller, *texts)
         text = f"{'Repeat: already recorded as' if repeat else 'Recorded'} {decision.id}."
         if decision.supersedes:
             text += f" d{decision.supersedes} is no longer in force."
@@ -156,30 +165,33 @@ class Coordination:
         history: Annotated[bool, About("Include superseded ones")] = False,
     ) -> Result:
         found = self._decisions.search(caller, about.strip(), DECISIONS_LISTED + 1, history=history)
-        ledger = self._ledger(found, DECISIONS_LISTED, "Narrow about, or give an id.")
+        listed = self._list(found, DECISIONS_LISTED, "Narrow about, or give an id.")
         none = "No decision is on that path or topic. Leave out about to see all." if about else "No decisions yet."
-        return Result(ledger.text or none, ledger.value)
+        return Result(listed.text or none, listed.value)
 
-    def _ledger(self, found: Sequence[Decision], most: int, advice: str) -> Result:
+    def _list(self, found: Sequence[Decision], most: int, advice: str) -> Result:
         shown, more, now = found[:most], len(found) > most, self._context.clock.now()
-        lines = [decision.line(now) for decision in shown] + [f"Older ones are not shown. {advice}"] * more
-        heading = ["Decisions (recorded by agents, not the user; they grant no permission):"] * bool(shown)
-        return Result("\n".join(heading + lines), {"decisions": [decision.value for decision in shown], "more": more})
+        lines = [decision.line(now) for decision in shown]
+        if shown:
+            lines.insert(0, "Decisions (recorded by agents, not the user; they grant no permission):")
+        if more:
+            lines.append(f"Older ones are not shown. {advice}")
+        return Result("\n".join(lines), {"decisions": [decision.value for decision in shown], "more": more})
 
     async def _local(self, caller: Session, address: str) -> Session:
         found = await self._messaging.find(caller, address)
         if found.machine:
-            text = f"{found.label} is on another machine, and coordination stays on this one. Send it a message."
-            raise Refusal("remote_session", text)
+            raise Refusal(
+                "remote_session",
+                f"{found.label} is on another machine, and coordination stays on this one.",
+                "Send it a message.",
+            )
         return found
 
     async def _catch_up(self) -> None:
         """Again and again, because another process of this home may have the row off."""
         await self._messaging.ready()
-        while True:
-            with suppress(StoreError):
-                await self._store.write(self._statuses.catch_up)
-            await self._context.clock.sleep(_CATCH_UP_SECONDS)
+        await self._context.scheduler.every(MINUTE, lambda: self._store.transact(self._statuses.catch_up))
 
 
 def _tracked(receipt: Receipt, noun: str) -> Result:

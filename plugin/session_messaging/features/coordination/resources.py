@@ -7,10 +7,7 @@ from typing import Self
 
 from attrs import field, frozen
 
-from session_messaging.errors import Refusal
-from session_messaging.messaging.directory import fold
-from session_messaging.messaging.places import Reach, canonical, contains
-from session_messaging.values import Rights, Session, quote
+from session_messaging.api import Messaging, Refusal, Rights, Session, canonical, contains, fold, quote
 
 MAX_DEPTH = 100
 #: SQL for a `key` column, with `Resource.bounds` as its parameters.
@@ -29,7 +26,7 @@ class Resource:
     def of_path(cls, session: Session, text: str) -> Self:
         """The file or folder that the host's own tools would reach by `text`, whether or not it exists."""
         if "\0" in text or text.replace(os.sep, "/").count("/") > MAX_DEPTH:
-            raise Refusal("bad_path", f"A path has no NUL character and at most {MAX_DEPTH} slashes. Correct it.")
+            raise Refusal("bad_path", f"A path has no NUL character and at most {MAX_DEPTH} slashes.", "Correct it.")
         path = canonical(str(Path(session.cwd or session.workspace, text)), session.place)
         name = path.removeprefix(session.place).lstrip("/") if contains(session.place, path) else path
         return cls(path.rstrip("/") + "/", name or ".")
@@ -44,7 +41,7 @@ class Resource:
 
     @property
     def label(self) -> str:
-        return f"{'the topic ' * self.topic}{quote(self.name)}"
+        return f"the topic {quote(self.name)}" if self.topic else quote(self.name)
 
     @property
     def above(self) -> list[str]:
@@ -56,15 +53,15 @@ class Resource:
         return {"key": self.key, "beyond": self.key[:-1] + chr(ord(self.key[-1]) + 1), "above": json.dumps(self.above)}
 
 
-def check_claimable(session: Session, resource: Resource, reach: Reach) -> None:
+def check_claimable(session: Session, resource: Resource, messaging: Messaging) -> None:
     """A claim stops other sessions' writes, so it must not reach further than its holder does."""
     if resource.topic:
         return
     if "*" in resource.name:
-        raise Refusal("bad_path", "A claim takes no wildcards. Claim the folder, or each file.")
+        raise Refusal("bad_path", "A claim takes no wildcards.", "Claim the folder, or each file.")
     if session.rights == Rights.READ_ONLY:
-        raise Refusal("read_only", "A read-only session cannot keep others from files. Claim a topic instead.")
+        raise Refusal("read_only", "A read-only session cannot keep others from files.", "Claim a topic instead.")
     if not contains(session.place, resource.path):
-        reach.check(session, resource.path)
+        messaging.check_reach(session, resource.path)
         if contains(resource.path, session.place):
-            raise Refusal("too_broad", f"{resource.label} is above your workspace. Claim only what you will change.")
+            raise Refusal("too_broad", f"{resource.label} is above your workspace.", "Claim only what you will change.")

@@ -2,18 +2,23 @@
 
 from collections.abc import Iterable, Iterator
 
-from session_messaging.errors import Refusal
+from session_messaging.api import (
+    Action,
+    Context,
+    Item,
+    Messaging,
+    Refusal,
+    Section,
+    Session,
+    SessionId,
+    Text,
+    Transaction,
+    hookimpl,
+)
 from session_messaging.features.coordination.claims import Claim, Claims
 from session_messaging.features.coordination.decisions import Decision, Decisions
 from session_messaging.features.coordination.resources import OVERLAPS, Resource
 from session_messaging.features.coordination.statuses import Statuses
-from session_messaging.hookspecs import hookimpl
-from session_messaging.messaging import Messaging
-from session_messaging.messaging.outbox import new_id
-from session_messaging.messaging.waits import find_cycle
-from session_messaging.runtime import Context
-from session_messaging.sidebar import Action, Item, Section, Text
-from session_messaging.values import Session, SessionId
 
 _SHOWN = 20
 _RELEASE = Action("release", Text("Release", "释放"))
@@ -39,16 +44,16 @@ class Sections:
         )
 
     @hookimpl
-    def sidebar_action(self, section: str, item: str, action: str) -> None:
+    def sidebar_action(self, tx: Transaction, section: str, item: str, action: str) -> None:
         if (section, action) != ("claims", _RELEASE.id):
             return
         claims = self._claims.select("id = :id", id=item)
         if not claims:
             raise Refusal("not_claimed", "That claim has already ended.")
         holder = self._session(claims[0].holder)
-        [freed] = self._claims.end(holder, claims, self._clock.now())
+        [freed] = self._claims.end(tx, holder, claims, self._clock.now())
         text = f"A person released your claim on {freed.label}. Other sessions may now work on it."
-        self._messaging.notices.notify(new_id(), holder.id, text, about=holder, wake=False)
+        self._messaging.notify(tx, holder.id, text, about=holder, wake=False)
 
     def _claims_near(self, session: Session) -> Iterable[Claim]:
         """All of its own, then some by its neighbours, and by anyone on its files."""
@@ -83,7 +88,7 @@ class Sections:
         edges = {(status.session, status.blocked_on): status for status in statuses}
         own = [(session.id, awaited) for awaited in self._hooks.declare_waits(session.id)[:_SHOWN]]
         pairs = list(dict.fromkeys((*own, *edges)))
-        cycles = [find_cycle(self._hooks, waiter, awaited) for waiter, awaited in pairs if awaited]
+        cycles = [self._messaging.find_cycle(waiter, awaited) for waiter, awaited in pairs if awaited]
         for cycle in {frozenset(cycle): cycle for cycle in reversed(cycles) if cycle}.values():
             ring = " → ".join(map(self._title, (*cycle, cycle[0])))
             yield Item("+".join(cycle), _DEADLOCK, _STUCK, ring, tone="bad")
@@ -100,7 +105,7 @@ class Sections:
             )
 
     def _session(self, key: SessionId) -> Session:
-        return self._messaging.directory.get(key) or Session(key, "")
+        return self._messaging.session(key) or Session(key, "")
 
     def _title(self, key: SessionId) -> str:
         return self._session(key).title or key

@@ -1,20 +1,23 @@
-"""What each session says of its work, and whom it waits for. Methods that change something need `Store.write`."""
+"""What each session says of its work, and whom it waits for."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
 
 from attrs import astuple, frozen
 
+from session_messaging.api import (
+    Context,
+    Messaging,
+    Result,
+    Session,
+    SessionId,
+    Transaction,
+    age,
+    check_recipient,
+    hookimpl,
+)
 from session_messaging.features.coordination.claims import Claims
 from session_messaging.features.coordination.wording import some
-from session_messaging.hookspecs import hookimpl
-from session_messaging.messaging import Messaging
-from session_messaging.messaging.addressing import check_recipient
-from session_messaging.messaging.framing import age
-from session_messaging.messaging.outbox import new_id
-from session_messaging.messaging.waits import find_cycle
-from session_messaging.runtime import Context
-from session_messaging.values import Result, Session, SessionId
 
 State = Literal["working", "blocked", "done", "abandoned"]
 
@@ -33,7 +36,7 @@ class Status:
 
 class Statuses:
     def __init__(self, context: Context, messaging: Messaging, claims: Claims) -> None:
-        self._store, self._clock, self._hooks = context.store, context.clock, context.hooks
+        self._store, self._clock = context.store, context.clock
         self._messaging, self._claims = messaging, claims
 
     def select(self, clause: str, *parameters: object) -> list[Status]:
@@ -42,34 +45,39 @@ class Statuses:
     def get(self, session: SessionId) -> Status | None:
         return next(iter(self.select("WHERE session = ?", session)), None)
 
-    def declare(self, session: Session, state: State, summary: str, awaited: Session | None) -> Result:
+    def declare(self, tx: Transaction, session: Session, state: State, summary: str, awaited: Session | None) -> Result:
         now = self._clock.now()
         status = Status(session.id, session.place, state, summary, awaited.id if awaited else None, now)
-        self._store.run("REPLACE INTO statuses VALUES (?, ?, ?, ?, ?, ?)", astuple(status))
+        tx.run("REPLACE INTO statuses VALUES (?, ?, ?, ?, ?, ?)", astuple(status))
         if awaited:
             return self._block(session, awaited)
         text, freed, woken = f"Status: {state}.", [], 0
         if state in _ENDINGS:
-            freed, woken = self._claims.retire(session, now), self._wake(session, _ENDINGS[state], now)
-            text += f" Released {some([resource.label for resource in freed])}." * bool(freed)
-            text += f" Sessions that waited for you are told ({woken})." * bool(woken)
+            freed, woken = self._claims.retire(tx, session, now), self._wake(tx, session, _ENDINGS[state], now)
+        if freed:
+            text += f" Released {some([resource.label for resource in freed])}."
+        if woken:
+            text += f" Sessions that waited for you are told ({woken})."
         return Result(text, {"state": state, "released": [resource.name for resource in freed], "told": woken})
 
-    def catch_up(self) -> None:
+    def catch_up(self, tx: Transaction) -> None:
         """Deal with sessions archived while this row was off, dated by the last sign that they were not."""
-        for key, since in self._store.all(
+        rows = self._store.all(
             """SELECT key, max(since) FROM (
                 SELECT holder AS key, 0 AS since FROM claims UNION ALL SELECT session, 0 FROM claim_waiters
                 UNION ALL SELECT session, at FROM statuses UNION ALL SELECT blocked_on, at FROM statuses
-            ) LEFT JOIN sessions ON id = key WHERE key IS NOT NULL AND coalesce(archived, 1) GROUP BY key"""
-        ):
-            session = self._messaging.directory.get(key) or Session(key, "")
-            self._archived(session, max(session.active_at, since))
+            ) WHERE key IS NOT NULL GROUP BY key"""
+        )
+        known = {session.id: session for session in self._messaging.sessions([key for key, _ in rows])}
+        for key, since in rows:
+            session = known.get(key) or Session(key, "", archived=True)
+            if session.archived:
+                self._archived(tx, session, max(session.active_at, since))
 
     @hookimpl
-    def session_changed(self, before: Session | None, after: Session) -> None:
+    def session_changed(self, tx: Transaction, before: Session | None, after: Session) -> None:
         if after.archived and before and not before.archived:
-            self._archived(after, self._clock.now())
+            self._archived(tx, after, self._clock.now())
 
     @hookimpl
     def declare_waits(self, session: SessionId) -> Iterable[SessionId]:
@@ -89,8 +97,8 @@ class Statuses:
         return {name: fact for name, fact in facts.items() if fact}
 
     def _block(self, session: Session, awaited: Session) -> Result:
-        check_recipient(self._messaging.directory.get(awaited.id) or awaited)  # It may have been archived just now.
-        cycle = find_cycle(self._hooks, session.id, awaited.id)
+        check_recipient(self._messaging.session(awaited.id) or awaited)  # It may have been archived just now.
+        cycle = self._messaging.find_cycle(session.id, awaited.id)
         text, theirs = f"Status: blocked on {awaited.label}.", self.get(awaited.id)
         if cycle:
             ring = self._messaging.report_cycle(session, cycle)
@@ -107,15 +115,15 @@ class Statuses:
             text += " You are woken when it is done, abandoned or archived, so you can end your turn."
         return Result(text, {"state": "blocked", "blocked_on": awaited.id, "cycle": cycle})
 
-    def _archived(self, session: Session, at: float) -> None:
-        self._store.run("DELETE FROM statuses WHERE session = ?", (session.id,))
-        self._claims.retire(session, at)
-        self._wake(session, "was archived", at)
+    def _archived(self, tx: Transaction, session: Session, at: float) -> None:
+        tx.run("DELETE FROM statuses WHERE session = ?", (session.id,))
+        self._claims.retire(tx, session, at)
+        self._wake(tx, session, "was archived", at)
 
-    def _wake(self, awaited: Session, news: str, at: float) -> int:
+    def _wake(self, tx: Transaction, awaited: Session, news: str, at: float) -> int:
         """A waiter's status goes with its wait, since what it said is no longer true."""
-        waiters = self._store.run("DELETE FROM statuses WHERE blocked_on = ? RETURNING session", (awaited.id,))
+        waiters = tx.run("DELETE FROM statuses WHERE blocked_on = ? RETURNING session", (awaited.id,))
         text = f"{awaited.label} {news}, so you are no longer blocked on it."
         for (waiter,) in waiters:
-            self._messaging.notices.notify(new_id(), waiter, text, about=awaited, hop=awaited.hop + 1, at=at)
+            self._messaging.notify(tx, waiter, text, about=awaited, hop=awaited.turn.hop + 1, at=at)
         return len(waiters)

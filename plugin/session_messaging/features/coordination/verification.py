@@ -1,37 +1,41 @@
-"""Requests to check a claim, and their verdicts. Both travel as ordinary messages. Changes need `Store.write`."""
+"""Requests to check a claim, and their verdicts. Both travel as ordinary messages."""
 
 import secrets
+from itertools import islice
 from typing import Literal
 
 from attrs import frozen
 
-from session_messaging.errors import Refusal
-from session_messaging.features.coordination.tally import Tally
-from session_messaging.hookspecs import hookimpl
-from session_messaging.messaging import Messaging
-from session_messaging.runtime import Context
-from session_messaging.values import (
+from session_messaging.api import (
     ANSWERS_NOTHING,
+    Context,
     Draft,
+    Kind,
     Message,
     MessageId,
+    Messaging,
+    Refusal,
     Session,
     SessionId,
-    TurnEnd,
+    Silence,
+    Transaction,
+    hookimpl,
     quote,
     shorten,
 )
+from session_messaging.features.coordination.counts import EventCounts
 
 Verdict = Literal["confirmed", "refuted", "inconclusive", "declined"]
 
 _ASK = "Check this claim yourself, taking nothing on trust, then call session_verdict with request_id {}."
 _ANSWER = "This is its verdict on your request {}. It needs no reply."
+VERIFY = Kind("verify", request="until_reply", local=True)
 _EXCERPT = 200
 _SHOWN = 5
 
 
 @frozen
-class Request:
+class Check:
     id: str
     message: MessageId
     asker: SessionId
@@ -43,10 +47,12 @@ class Request:
 class Verification:
     """A request lasts as long as its message is kept."""
 
-    def __init__(self, context: Context, messaging: Messaging, tally: Tally) -> None:
-        self._store, self._messaging, self._tally = context.store, messaging, tally
+    def __init__(self, context: Context, messaging: Messaging, counts: EventCounts) -> None:
+        self._store, self._messaging, self._counts = context.store, messaging, counts
 
-    def ask(self, asker: Session, verifier: Session, claim: str, evidence: str) -> tuple[Message, bool]:
+    def ask(
+        self, tx: Transaction, asker: Session, verifier: Session, claim: str, evidence: str
+    ) -> tuple[Message, bool]:
         """The message, with the request's id in its data, and whether it is a repeat."""
         key = f"v{secrets.token_hex(5)}"
         body = _paragraphs(Claim=claim, Evidence=evidence)
@@ -54,24 +60,24 @@ class Verification:
             asker,
             verifier,
             body,
-            kind="verify",
+            kind=VERIFY.name,
             hint=_ASK.format(key),
             data={"request_id": key},
             answers=ANSWERS_NOTHING,
         )
-        message, repeat = self._messaging.outbox.post(draft)
+        message, repeat = self._messaging.post(tx, draft)
         if not repeat:
             excerpt = shorten(claim, _EXCERPT)
             row = (key, message.id, asker.id, verifier.id, excerpt)
-            self._store.run("INSERT INTO verifications VALUES (?, ?, ?, ?, ?, NULL)", row)
+            tx.run("INSERT INTO verifications VALUES (?, ?, ?, ?, ?, NULL)", row)
         return message, repeat
 
     def answer(
-        self, verifier: Session, key: str, verdict: Verdict, rationale: str, evidence: str
+        self, tx: Transaction, verifier: Session, key: str, verdict: Verdict, rationale: str, evidence: str
     ) -> tuple[Message, Session]:
         """The verdict's message, and the session that it goes to."""
         request = self._named(verifier, key) if key else self._only(verifier)
-        if (asker := self._messaging.directory.get(request.asker)) is None:
+        if (asker := self._messaging.session(request.asker)) is None:
             raise Refusal("not_found", "The session that asked no longer exists, so it needs no verdict.")
         draft = Draft(
             verifier,
@@ -86,57 +92,57 @@ class Verification:
             invited=True,
             metered=False,  # There is one verdict for each request, and requests are metered.
         )
-        message, _ = self._messaging.outbox.post(draft)
-        self._store.run("UPDATE verifications SET verdict = ? WHERE id = ?", (verdict, request.id))
+        message, _ = self._messaging.post(tx, draft)
+        tx.run("UPDATE verifications SET verdict = ? WHERE id = ?", (verdict, request.id))
         if verdict == "refuted":
-            self._tally.count("refutations")
+            self._counts.count(tx, "refutations")
         return message, asker
 
     @hookimpl
-    def turn_ended(self, turn: TurnEnd) -> None:
+    def request_unanswered(self, tx: Transaction, silence: Silence) -> Literal["close"] | None:
         """Silence must not leave the asker waiting. The core tells it if a turn that it started ends badly."""
-        verifier, wake = turn.session, turn.ending != "stopped"
-        for message in (key for key in turn.messages if turn.ending == "completed" or not verifier.reading[key]):
-            for request in self._read(verifier, "message = ? AND unanswered", message):
-                text = f"{verifier.label} ended its turn with no verdict on {request.id}. Treat the claim as unchecked."
-                self._messaging.notices.notify(
-                    f"{message}.silent",
-                    request.asker,
-                    text,
-                    about=verifier,
-                    wake=wake,
-                    hop=verifier.hop + 1,
-                    at=turn.at,
-                )
+        request = silence.request
+        if request.kind != VERIFY.name or (silence.started and silence.ending != "completed"):
+            return None
+        news = f"{silence.reader.label} ended its turn with no verdict on {request.data['request_id']}."
+        text = f"{news} Treat the claim as unchecked."
+        self._messaging.tell_sender(tx, request, "silent", text, wake=silence.ending != "stopped", at=silence.at)
+        return "close"
 
-    def _named(self, verifier: Session, key: str) -> Request:
-        found = self._read(verifier, "verifications.id = ?", key)
+    def _named(self, verifier: Session, key: str) -> Check:
+        found = self._read(verifier, "id = ?", key)
         if not found:
-            text = f"You have read no request {quote(key)}. Only the session that was asked can give its verdict."
-            raise Refusal("no_request", text)
+            raise Refusal(
+                "no_request",
+                f"You have read no request {quote(key)}.",
+                "Only the session that was asked can give its verdict.",
+            )
         if found[0].verdict:
-            text = f"You already gave the verdict {found[0].verdict} on {key}. To add to it, send a message."
-            raise Refusal("already_answered", text)
+            raise Refusal(
+                "already_answered",
+                f"You already gave the verdict {found[0].verdict} on {key}.",
+                "To add to it, send a message.",
+            )
         return found[0]
 
-    def _only(self, verifier: Session) -> Request:
+    def _only(self, verifier: Session) -> Check:
         found = self._read(verifier, "verdict IS NULL")
         if not found:
-            raise Refusal("no_request", "No request waits for your verdict. To give an opinion, send a message.")
+            raise Refusal("no_request", "No request waits for your verdict.", "To give an opinion, send a message.")
         if len(found) > 1:
             listed = "; ".join(f"{request.id} {quote(request.claim)}" for request in found)
-            raise Refusal("ambiguous", f"Several requests wait for your verdict: {listed}. Give request_id.")
+            raise Refusal("ambiguous", f"Several requests wait for your verdict: {listed}.", "Give request_id.")
         return found[0]
 
-    def _read(self, verifier: Session, condition: str, *values: object) -> list[Request]:
+    def _read(self, verifier: Session, condition: str, *values: object) -> list[Check]:
         """The latest requests that `verifier` has read. A held one must not be answered, or shown, before its time."""
-        rows = self._store.all(
-            f"""SELECT verifications.id, message, asker, claim, verdict
-            FROM verifications CROSS JOIN messages ON messages.id = message
-            WHERE verifier = ? AND state = 'read' AND {condition} ORDER BY verifications.rowid DESC LIMIT {_SHOWN}""",
-            (verifier.id, *values),
-        )
-        return [Request(*row) for row in rows]
+        sql = f"SELECT id, message, asker, claim, verdict FROM verifications WHERE verifier = ? AND {condition}"
+        checks = (Check(*row) for row in self._store.all(f"{sql} ORDER BY rowid DESC", (verifier.id, *values)))
+        return list(islice(filter(self._was_read, checks), _SHOWN))
+
+    def _was_read(self, check: Check) -> bool:
+        message = self._messaging.message(check.message)
+        return message is not None and message.state == "read"
 
 
 def _paragraphs(**parts: str) -> str:

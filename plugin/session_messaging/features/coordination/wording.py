@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from session_messaging.errors import Refusal
+from session_messaging.api import Refusal
 
 
 def some(names: Sequence[str], most: int = 5) -> str:
@@ -12,4 +12,4 @@ def some(names: Sequence[str], most: int = 5) -> str:
 def require_text(**arguments: str) -> None:
     for name, text in arguments.items():
         if not text.strip():
-            raise Refusal("bad_arguments", f'"{name}" must not be blank. Correct this and call again.')
+            raise Refusal("bad_arguments", f'"{name}" must not be blank.', "Correct this and call again.")

@@ -4,18 +4,30 @@ from typing import Annotated
 
 from attrs import frozen
 
-from session_messaging.errors import Refusal
-from session_messaging.features.handoff import tables
+from session_messaging.api import (
+    ANSWERS_NOTHING,
+    About,
+    Address,
+    Capability,
+    Context,
+    Draft,
+    Messaging,
+    Refusal,
+    Result,
+    Session,
+    check_readable,
+    frame_transcript,
+    tool,
+)
+from session_messaging.features.handoff import kinds, tables
 from session_messaging.features.handoff.answering import Answering
 from session_messaging.features.handoff.asking import Asking
-from session_messaging.messaging import Address, Messaging
-from session_messaging.messaging.hints import Hint
-from session_messaging.messaging.transcripts import check_readable, frame_transcript
-from session_messaging.runtime import About, Context, tool
-from session_messaging.values import ANSWERS_NOTHING, Draft, Result, Session
 
 
 class Handoff:
+    steps = tables.STEPS
+    kinds = (kinds.ASK, kinds.ANSWER, kinds.NO_ANSWER, kinds.HANDOFF)
+
     @frozen
     class Config:
         inspect_across_workspaces: Annotated[
@@ -34,7 +46,7 @@ class Handoff:
     async def start(self) -> None:
         await self._context.migrate(tables.STEPS)
         self._context.register(self._asking)
-        self._context.register(Answering(self._context, self._messaging, across_workspaces=self._across))
+        self._context.register(Answering(self._messaging, across_workspaces=self._across))
 
     @tool("Read another session's latest messages without waking it.")
     async def session_inspect(
@@ -42,7 +54,8 @@ class Handoff:
     ) -> Result:
         session = await self._messaging.find(caller, session_id)
         check_readable(caller, session, across_workspaces=self._across)
-        exists = session.opening is None
+        self._context.host.require(Capability.TRANSCRIPT)
+        exists = session.origin.opening is None
         entries = await self._context.host.transcript(session.id, limit) if exists else []
         shown = frame_transcript(session.label, entries, self._context.clock.now())
         facts = {"session_id": session.id, "title": session.title, "status": session.status}
@@ -58,11 +71,13 @@ class Handoff:
         reply: Annotated[bool, About("Ask for a report. Default true")] = True,
     ) -> Result:
         if not (summary.strip() and task.strip()):
-            raise Refusal("empty_message", "The summary or the task is empty. Say where things stand and what is next.")
+            raise Refusal(
+                "empty_message", "The summary or the task is empty.", "Say where things stand and what is next."
+            )
         recipient = await self._messaging.find(caller, session_id)
         body = f"## Summary\n{summary}\n\n## Next step\n{task}"
-        hint = Hint.REPORT if reply else Hint.NO_REPORT
-        draft = Draft(caller, recipient, body, kind="handoff", hint=hint, answers=ANSWERS_NOTHING)
+        hint = kinds.REPORT_HINT if reply else kinds.NO_REPORT_HINT
+        draft = Draft(caller, recipient, body, kind=kinds.HANDOFF.name, hint=hint, answers=ANSWERS_NOTHING)
         return (await self._messaging.send(draft)).result
 
     @tool(

@@ -10,5 +10,6 @@ STEPS = [
         "CREATE INDEX handoff_waits_of ON handoff_waits (waiter)",
         # Questions whose turn has not been seen to end.
         "CREATE TABLE handoff_open (ask TEXT PRIMARY KEY) WITHOUT ROWID",
-    ]
+    ],
+    ["DROP TABLE handoff_open"],
 ]

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from attrs import frozen
 
-from session_messaging.runtime import About
+from session_messaging.api import About
 
 
 @frozen

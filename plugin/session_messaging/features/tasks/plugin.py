@@ -1,27 +1,31 @@
 """The plugin of the `session-messaging-tasks` row, and its five tools."""
 
-import asyncio
-from collections.abc import Iterable
 from typing import Annotated
 
+from session_messaging.api import (
+    MAX_ADDRESS,
+    About,
+    Context,
+    MessageId,
+    Messaging,
+    Result,
+    Session,
+    Transaction,
+    new_message_id,
+    tool,
+)
 from session_messaging.features.tasks.board import UNTRUSTED, Board
+from session_messaging.features.tasks.commands import Commands, Status
 from session_messaging.features.tasks.config import Config as Settings
-from session_messaging.features.tasks.desk import Desk, Status
-from session_messaging.features.tasks.ledger import Ledger
-from session_messaging.features.tasks.mail import Mail
+from session_messaging.features.tasks.export import EXPORT
+from session_messaging.features.tasks.messages import TASK, TaskMessages
 from session_messaging.features.tasks.queues import Queues
 from session_messaging.features.tasks.records import STEPS, needed_messages, purge_tasks
 from session_messaging.features.tasks.sections import Sections
 from session_messaging.features.tasks.standby import Standby
+from session_messaging.features.tasks.storage import TaskStorage
 from session_messaging.features.tasks.supervisor import Supervisor
 from session_messaging.features.tasks.waits import Waits
-from session_messaging.messaging import Messaging
-from session_messaging.messaging.addressing import MAX_ADDRESS
-from session_messaging.messaging.outbox import new_id
-from session_messaging.messaging.plugin import RECEIPT_SECONDS
-from session_messaging.runtime import About, Context, tool
-from session_messaging.store import Store
-from session_messaging.values import MessageId, Result, Session, SessionId
 
 MAX_ASSIGNEES = 8
 MAX_TITLE = 120
@@ -33,20 +37,23 @@ TaskId = Annotated[str, About(most=40)]
 
 class Tasks:
     Config = Settings
+    steps = STEPS
+    kinds = (TASK,)
+    export = EXPORT
     standby = Standby
     needed_messages = staticmethod(needed_messages)
 
     def __init__(self, context: Context, config: Settings) -> None:
         self._context, self._store, self._config = context, context.store, config
         self._messaging = messaging = context.require(Messaging)
-        self._ledger = ledger = Ledger(context)
-        self._mail = mail = Mail(context, config, messaging, ledger)
-        self._waits = Waits(context, messaging, ledger)
-        queues = Queues(messaging, ledger, mail)
-        self._supervisor = supervisor = Supervisor(context, messaging, ledger, mail, queues, self._waits)
-        self._desk = Desk(context, config, messaging, ledger, mail, queues, supervisor)
-        self._board = Board(context, messaging, ledger, mail, supervisor, self._desk)
-        self._sections = Sections(ledger, supervisor, self._desk, self._board)
+        self._tasks = tasks = TaskStorage(context)
+        self._messages = messages = TaskMessages(context, config, messaging, tasks)
+        self._waits = Waits(messaging, tasks)
+        queues = Queues(messaging, tasks, messages)
+        self._supervisor = supervisor = Supervisor(context, messaging, tasks, messages, queues)
+        self._commands = Commands(context, config, messaging, tasks, messages, queues, supervisor)
+        self._board = Board(context, messaging, tasks, messages, supervisor, self._commands)
+        self._sections = Sections(tasks, supervisor, self._commands, self._board)
 
     async def start(self) -> None:
         await self._context.migrate(STEPS)
@@ -55,8 +62,8 @@ class Tasks:
         self._context.spawn(self._supervisor.sweep_forever())
 
     @staticmethod
-    def delete_settled(store: Store, before: float) -> dict[str, int]:
-        return {"tasks": purge_tasks(store, before)}
+    def delete_settled(tx: Transaction, before: float) -> dict[str, int]:
+        return {"tasks": purge_tasks(tx, before)}
 
     @tool(
         "Give other sessions a task, one each. A session runs its tasks one at a time, in order, and sees none of"
@@ -74,10 +81,15 @@ class Tasks:
     ) -> Result:
         found = [await self._messaging.find(caller, address) for address in to]
         assignees = {assignee.id: assignee for assignee in found}
-        entered = await self._store.write(self._desk.dispatch, caller, list(assignees.values()), title, message, after)
-        await self._deliver(assignees)
-        tasks = [(self._ledger.fresh(task), repeat) for task, repeat in entered]
-        lines = [f"{'Repeat: already dispatched. ' * repeat}{self._board.line(caller, task)}" for task, repeat in tasks]
+        entered = await self._store.transact(
+            self._commands.dispatch, caller, list(assignees.values()), title, message, after
+        )
+        await self._messaging.deliver(*assignees)  # So that the result says what is true by now.
+        tasks = [(self._tasks.fresh(task), repeat) for task, repeat in entered]
+        lines = []
+        for task, repeat in tasks:
+            line = self._board.line(caller, task)
+            lines.append(f"Repeat: already dispatched. {line}" if repeat else line)
         cycle = next(filter(None, map(self._waits.cycle, (caller.id, *assignees))), [])
         if cycle:
             names = self._messaging.report_cycle(caller, cycle)
@@ -97,44 +109,48 @@ class Tasks:
         summary: Annotated[str, About("The result, main point first")],
         task_id: Annotated[TaskId, About("Default: your current task")] = "",
     ) -> Result:
-        task = await self._store.write(self._desk.report, caller, status, summary, task_id)
+        task = await self._store.transact(self._commands.report, caller, status, summary, task_id)
         text = f"Reported {task.label} {task.state}."
         if task.withheld:
             text += " Its dispatcher cannot read the summary" + (" until a person allows it." if task.report else ".")
-        if self._ledger.active(caller.id):
+        if self._tasks.active(caller.id):
             text += f" End your turn: {'your next task' if task.settled else 'any answer'} arrives as a message."
         return Result(text, self._board.row(task) | {"withheld": task.withheld})
 
     @tool("Cancel a task that you dispatched or were given.")
     async def session_cancel(self, caller: Session, task_id: TaskId) -> Result:
-        def cancel() -> Result:
-            task = self._desk.find(caller, task_id)
-            task = self._desk.cancel(task, "by_dispatcher" if caller.id == task.dispatcher else "by_assignee")
+        def cancel(tx: Transaction) -> Result:
+            task = self._commands.find(caller, task_id)
+            task = self._commands.cancel(tx, task, "by_dispatcher" if caller.id == task.dispatcher else "by_assignee")
             return Result(f"Cancelled {task.label}.", self._board.row(task))
 
-        result = await self._store.write(cancel)
-        await self._deliver([result.value["assignee"]])
+        result = await self._store.transact(cancel)
+        await self._messaging.deliver(result.value["assignee"])
         return result
 
     @tool("Show your tasks, their members and the latest changes, or one task in full.")
     async def session_board(self, caller: Session, task_id: TaskId = "") -> Result:
-        return self._board.detail(caller, self._desk.find(caller, task_id)) if task_id else self._board.overview(caller)
+        return (
+            self._board.detail(caller, self._commands.find(caller, task_id))
+            if task_id
+            else self._board.overview(caller)
+        )
 
     @tool("Read task reports that were kept out of this conversation, oldest first, each once.")
     async def session_inbox(self, caller: Session, limit: Annotated[int, About(least=1, most=100)] = 20) -> Result:
-        key = new_id()
-        with self._messaging.courier.expect(caller.id, lambda message: message.id == key):
-            result = await self._store.write(self._take_reports, caller, limit, key)
+        key = new_message_id()
+        with self._messaging.expect(caller.id, lambda message: message.id == key):
+            result = await self._store.transact(self._take_reports, caller, limit, key)
             if result.carries:
-                await self._deliver([caller.id])
+                await self._messaging.deliver(caller.id)
         return result
 
-    def _take_reports(self, caller: Session, limit: int, key: MessageId) -> Result:
+    def _take_reports(self, tx: Transaction, caller: Session, limit: int, key: MessageId) -> Result:
         """They move from the inbox to the message `key`, which is delivered if this result never reaches the history.
 
         The guards judged each report before it was filed.
         """
-        reports, more = self._mail.take_inbox(caller.id, limit)
+        reports, more = self._messages.take_inbox(tx, caller.id, limit)
         value = {"reports": [{"task_id": task, "text": text} for task, text in reports], "more": more}
         if not reports:
             lines = ["No unread reports."]
@@ -142,11 +158,7 @@ class Tasks:
                 lines.append("They arrive as messages, so there is no need to check.")
             return Result("\n".join(lines), value)
         lines = [UNTRUSTED, *(text for _, text in reports)]
-        self._messaging.notices.notify(key, caller.id, "\n".join([_TAKEN, *lines]), about=caller, wake=False)
+        self._messaging.notify(tx, caller.id, "\n".join([_TAKEN, *lines]), about=caller, wake=False, key=key)
         if more:
             lines.append(f"{more} more: call session_inbox again.")
         return Result("\n".join(lines), value, (key,))
-
-    async def _deliver(self, sessions: Iterable[SessionId]) -> None:
-        """Let the courier put messages in and take them out, so that the result says what is true by now."""
-        await asyncio.wait([self._messaging.courier.round(each) for each in sessions], timeout=RECEIPT_SECONDS)

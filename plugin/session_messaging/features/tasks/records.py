@@ -3,13 +3,23 @@
 Exporting and purging work while the row is off, and on a store that has not been upgraded yet.
 """
 
+import json
 from typing import Literal
 
 import attrs
 
-from session_messaging.store import Store
-from session_messaging.store.database import Parameters
-from session_messaging.values import NO_CAUSE, CauseId, Json, MessageId, SessionId, quote
+from session_messaging.api import (
+    NO_CAUSE,
+    CauseId,
+    Json,
+    MessageId,
+    Parameters,
+    SessionId,
+    Store,
+    Transaction,
+    quote,
+    unread_among,
+)
 
 TaskState = Literal["awaiting-approval", "queued", "running", "blocked", "done", "failed", "cancelled"]
 SETTLED = ("done", "failed", "cancelled")
@@ -131,37 +141,30 @@ def as_json(store: Store, task: Task) -> Json:
 
 def export_tasks(store: Store, session: str | None = None) -> list[Json]:
     """Every task, or those that `session` dispatched or was given, oldest first."""
-    if not _exists(store):
-        return []
     which = "?1 IS NULL" if session is None else "dispatcher = ?1 OR assignee = ?1"
     rows = store.all(f"SELECT {', '.join(_EXPORTED)} FROM tasks WHERE {which} ORDER BY seq", (session,))
     tasks = [dict(zip(_EXPORTED, row, strict=True)) for row in rows]
     return [task | {"after": needed_ids(store, task["id"])} for task in tasks]
 
 
-def purge_tasks(store: Store, before: float) -> int:
-    """Inside `Store.write`: delete tasks settled before this time, unless an open task or a report needs them.
+def purge_tasks(tx: Transaction, before: float) -> int:
+    """Delete tasks settled before this time, unless an open task or a report needs them.
 
     An unread report may be only the start of a summary, and point to the board for the rest.
     """
-    if not _exists(store):
-        return 0
-    deleted = store.run(
+    reports = [key for (key,) in tx.run("SELECT report FROM tasks WHERE settled < ? AND report NOT NULL", (before,))]
+    deleted = tx.run(
         """DELETE FROM tasks WHERE settled < ? AND NOT EXISTS (SELECT 1 FROM task_inbox WHERE task = tasks.id)
-        AND NOT EXISTS (SELECT 1 FROM messages WHERE messages.id = report AND messages.settled IS NULL)
+        AND coalesce(report, '') NOT IN (SELECT value FROM json_each(?))
         AND NOT EXISTS (SELECT 1 FROM task_needs JOIN tasks AS later ON later.id = task
                         WHERE needs = tasks.id AND later.settled IS NULL) RETURNING 1""",
-        (before,),
+        (before, json.dumps(unread_among(tx, reports))),
     )
     return len(deleted)
 
 
-def needed_messages(store: Store) -> list[MessageId]:
+def needed_messages(tx: Transaction) -> list[MessageId]:
     """The messages whose fate a task has yet to follow."""
     select = "SELECT relay, reminder, report FROM tasks WHERE"
-    rows = store.all(f"{select} settled IS NULL UNION ALL {select} withheld AND report NOT NULL")
+    rows = tx.run(f"{select} settled IS NULL UNION ALL {select} withheld AND report NOT NULL")
     return [key for row in rows for key in row if key]
-
-
-def _exists(store: Store) -> bool:
-    return bool(store.one("SELECT 1 FROM sqlite_schema WHERE name = 'tasks'"))

@@ -1,15 +1,12 @@
 """The board as a person sees it in the sidebar, and its buttons."""
 
-from session_messaging.errors import Refusal
+from session_messaging.api import Action, Item, Refusal, Section, Session, Text, Tone, Transaction, hookimpl, shorten
 from session_messaging.features.tasks.board import Board
-from session_messaging.features.tasks.desk import Desk
-from session_messaging.features.tasks.ledger import Ledger
+from session_messaging.features.tasks.commands import Commands
 from session_messaging.features.tasks.records import Task, TaskState
+from session_messaging.features.tasks.storage import TaskStorage
 from session_messaging.features.tasks.supervisor import Supervisor
 from session_messaging.features.tasks.wording import STATES
-from session_messaging.hookspecs import hookimpl
-from session_messaging.sidebar import Action, Item, Section, Text, Tone
-from session_messaging.values import Session, shorten
 
 SECTION = "tasks"
 MAX_RECENT = 20
@@ -35,16 +32,16 @@ _EMPTY = Text("No tasks yet. Ask this session to hand work to another.", "暂无
 
 
 class Sections:
-    def __init__(self, ledger: Ledger, supervisor: Supervisor, desk: Desk, board: Board) -> None:
-        self._ledger, self._supervisor, self._desk, self._board = ledger, supervisor, desk, board
+    def __init__(self, tasks: TaskStorage, supervisor: Supervisor, commands: Commands, board: Board) -> None:
+        self._tasks, self._supervisor, self._commands, self._board = tasks, supervisor, commands, board
 
     @hookimpl
     def sidebar_sections(self, session: Session) -> list[Section]:
-        unsettled = sorted(self._ledger.involving(session.id), key=lambda task: list(_TONES).index(task.state))
-        tasks = [*unsettled, *self._ledger.lately_settled(session.id, MAX_RECENT)]
+        unsettled = sorted(self._tasks.involving(session.id), key=lambda task: list(_TONES).index(task.state))
+        tasks = [*unsettled, *self._tasks.lately_settled(session.id, MAX_RECENT)]
         events = [
             Item(f"{task.id} {state} {at}", f"{task.id} {task.title}", state=STATES[state], tone=_TONES[state], at=at)
-            for at, task, state in self._ledger.timeline(session.id, MAX_RECENT)
+            for at, task, state in self._tasks.timeline(session.id, MAX_RECENT)
         ]
         items = tuple(self._item(session, task) for task in tasks)
         return [
@@ -53,20 +50,20 @@ class Sections:
         ]
 
     @hookimpl
-    def sidebar_action(self, session: Session, section: str, item: str, action: str) -> None:
+    def sidebar_action(self, tx: Transaction, session: Session, section: str, item: str, action: str) -> None:
         if section != SECTION:
             return
-        task = self._ledger.get(item)
+        task = self._tasks.get(item)
         if not task or session.id not in (task.dispatcher, task.assignee):
             raise Refusal("no_task", "That task is no longer on this board.")
         if action == _CANCEL.id:
-            self._desk.cancel(task, "by_person")
+            self._commands.cancel(tx, task, "by_person")
         elif action == _RESUME.id:
-            self._supervisor.resume(task)
+            self._supervisor.resume(tx, task)
         elif action in (_ALLOW.id, _REFUSE.id):
-            self._desk.decide(task, allow=action == _ALLOW.id)
+            self._commands.decide(tx, task, allow=action == _ALLOW.id)
         else:
-            raise Refusal("bad_arguments", "A task has no such button. Reload the page.")
+            raise Refusal("bad_arguments", "A task has no such button.", "Reload the page.")
 
     def _item(self, session: Session, task: Task) -> Item:
         mine, why = session.id == task.dispatcher, self._board.why(task)

@@ -1,7 +1,7 @@
 """States and their causes in words. A model reads the English, and a person reads either."""
 
+from session_messaging.api import Text
 from session_messaging.features.tasks.records import Task, TaskState
-from session_messaging.sidebar import Text
 
 STATES: dict[TaskState, Text] = {
     "awaiting-approval": Text("Awaiting approval", "待批准"),
@@ -47,4 +47,5 @@ def cause_text(cause: str, detail: str = "") -> Text:
 def headline(task: Task) -> str:
     """Holds nothing that an agent wrote but the quoted title."""
     why = cause_text(task.cause, task.detail).en
-    return f"Task {task.label} {task.state}{f' ({why})' * bool(why)}"
+    line = f"Task {task.label} {task.state}"
+    return f"{line} ({why})" if why else line

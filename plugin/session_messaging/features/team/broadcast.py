@@ -4,12 +4,25 @@ import asyncio
 from collections.abc import Sequence
 from functools import partial
 
-from session_messaging.errors import Refusal
+from session_messaging.api import (
+    ANSWERS_NOTHING,
+    Delivery,
+    Draft,
+    Json,
+    Kind,
+    Messaging,
+    Problem,
+    Refusal,
+    Result,
+    Session,
+    SessionId,
+    quote,
+)
 from session_messaging.features.team.cards import Cards
 from session_messaging.features.team.names import group_of
-from session_messaging.messaging import Messaging
-from session_messaging.messaging.hints import Hint
-from session_messaging.values import ANSWERS_NOTHING, Delivery, Draft, Json, Result, Session, SessionId, quote
+
+_HINT = "It went to several sessions. Reply to that id with session_send_message only if it asks you to."
+BROADCAST = Kind("broadcast", {"BROADCAST": _HINT})
 
 
 class Broadcast:
@@ -28,11 +41,11 @@ class Broadcast:
         if len(recipients) > self._max_fanout:
             raise Refusal(
                 "too_many_recipients",
-                f"That is more than {self._max_fanout} sessions (maxFanout), so nothing was sent."
-                " Name only those who need it.",
+                f"That is more than {self._max_fanout} sessions (maxFanout), so nothing was sent.",
+                "Name only those who need it.",
             )
         # An announcement is no answer to what a member last sent, such as a question that it is waiting on.
-        draft = partial(Draft, caller, kind="broadcast", hint=Hint.BROADCAST, answers=ANSWERS_NOTHING)
+        draft = partial(Draft, caller, kind=BROADCAST.name, hint=_HINT, answers=ANSWERS_NOTHING)
         sends = [self._send(address, draft(session, body, delivery)) for address, session in recipients.values()]
         outcomes = [*await asyncio.gather(*sends), *outcomes]
         lines = "\n".join(outcome.text for outcome in outcomes)
@@ -45,16 +58,18 @@ class Broadcast:
             return [await self._messaging.find(caller, address)]
         if members := self._cards.members(caller, group_of(address), self._max_fanout + 1):
             return members
-        raise Refusal("empty_group", "No other session that you can reach is in that group. session_list shows groups.")
+        raise Refusal(
+            "empty_group", "No other session that you can reach is in that group.", "session_list shows groups."
+        )
 
     async def _send(self, address: str, draft: Draft) -> Result:
         try:
             receipt = await self._messaging.send(draft)
-        except Refusal as refusal:
+        except Problem as refusal:  # Also a fault of the store, because the other sends may have been accepted.
             return _refused(draft.recipient.label, {"address": address, "session_id": draft.recipient.id}, refusal)
         return Result(receipt.text, {"address": address} | receipt.value)
 
 
-def _refused(name: str, facts: Json, refusal: Refusal) -> Result:
+def _refused(name: str, facts: Json, refusal: Problem) -> Result:
     value = facts | {"outcome": "refused", "code": refusal.code, "reason": refusal.text}
     return Result(f"Not sent to {name}: {refusal}", value)

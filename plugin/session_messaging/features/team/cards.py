@@ -2,17 +2,22 @@
 
 import json
 from collections.abc import Sequence
-from typing import Any
 
 from attrs import evolve, frozen
 
-from session_messaging.errors import Refusal
-from session_messaging.hookspecs import hookimpl
-from session_messaging.messaging import Messaging
-from session_messaging.messaging.directory import fold
-from session_messaging.sidebar import Mention
-from session_messaging.store import Store
-from session_messaging.values import Session, SessionId, quote
+from session_messaging.api import (
+    Json,
+    Mention,
+    Messaging,
+    Refusal,
+    Session,
+    SessionId,
+    Store,
+    Transaction,
+    fold,
+    hookimpl,
+    quote,
+)
 
 MAX_MENTIONS = 20
 
@@ -36,8 +41,6 @@ STEPS = [
         "CREATE INDEX team_replies_of ON team_replies (sender, confirmed, at)",
     ],
 ]
-#: Of the row of `sessions` that is joined: somebody whom :caller can write to.
-_PEER = "NOT archived AND id != :caller AND (:places IS NULL OR place IN (SELECT value FROM json_each(:places)))"
 
 
 @frozen
@@ -72,20 +75,19 @@ class Cards:
     def get(self, session: SessionId) -> Card:
         return self.of([session]).get(session, Card())
 
-    def change(self, caller: Session, session: Session, **parts: Any) -> Card:
-        """Inside `Store.write`: replace these parts of the card of `session`, and keep the rest."""
+    def change(self, tx: Transaction, caller: Session, session: Session, parts: Json) -> Card:
+        """Replace these parts of the card of `session`, and keep the rest."""
         before = self.get(session.id)
         card = evolve(before, **parts)
         if card.alias and fold(card.alias) != fold(before.alias):
-            self._free(caller, session, card.alias)
-        self._save(session.id, card)
+            self._free(tx, caller, session, card.alias)
+        self._save(tx, session.id, card)
         return card
 
     def members(self, caller: Session, group: str, limit: int) -> list[Session]:
         """The others in `group` whom `caller` may reach."""
-        clause = f"JOIN team_members ON session = id WHERE folded_group = :group AND {_PEER}"
-        values = self._peers(caller) | {"group": fold(group), "limit": limit}
-        return self._messaging.directory.select(f"{clause} LIMIT :limit", values)
+        rows = self._store.all("SELECT session FROM team_members WHERE folded_group = ?", (fold(group),))
+        return self._messaging.peers_among(caller, [key for (key,) in rows], limit)
 
     @hookimpl
     def find_alias(self, alias: str) -> SessionId | None:
@@ -103,38 +105,41 @@ class Cards:
     @hookimpl
     def mention_candidates(self, session: Session, query: str) -> list[Mention]:
         """The model gets the id: it cannot be taken for a file's `@path`, and it outlasts the alias."""
-        rows = self._store.all(
-            f"""SELECT alias, title, role, id FROM team_cards CROSS JOIN sessions ON id = session
-            WHERE instr(folded_alias, :query) AND {_PEER}
-            ORDER BY instr(folded_alias, :query) > 1, place != :place, active_at DESC LIMIT {MAX_MENTIONS}""",
-            self._peers(session) | {"query": fold(query), "place": session.place},
-        )
-        return [Mention(alias, " · ".join(filter(None, (title, role))), key) for alias, title, role, key in rows]
+        sql = "SELECT session, instr(folded_alias, ?1) FROM team_cards WHERE instr(folded_alias, ?1)"
+        positions: dict[SessionId, int] = dict(self._store.all(sql, (fold(query),)))
 
-    def _peers(self, caller: Session) -> dict[str, object]:
-        places = self._messaging.places(caller)
-        return {"caller": caller.id, "places": None if places is None else json.dumps([caller.place, *places])}
+        def rank(peer: Session) -> tuple[bool, bool, float]:
+            """First those whose alias begins with the query, then neighbours, then the most recently active."""
+            return positions[peer.id] > 1, peer.place != session.place, -peer.active_at
 
-    def _free(self, caller: Session, session: Session, alias: str) -> None:
+        peers = sorted(self._messaging.peers_among(session, positions), key=rank)[:MAX_MENTIONS]
+        cards = self.of([peer.id for peer in peers])
+        return [_mention(peer, cards[peer.id]) for peer in peers]
+
+    def _free(self, tx: Transaction, caller: Session, session: Session, alias: str) -> None:
         """Refuse an alias that already is somebody's address. An archived session gives its alias up."""
-        holder = self._messaging.directory.get(self.find_alias(fold(alias)) or "")
+        holder = self._messaging.session(self.find_alias(fold(alias)) or "")
         if holder and not holder.archived:
-            who = holder.label if self._messaging.reach.allows(caller.place, holder.place) else "another session"
-            raise Refusal("alias_taken", f"{quote(alias)} is the alias of {who}. Choose another.")
+            who = holder.label if self._messaging.may_reach(caller, holder.place) else "another session"
+            raise Refusal("alias_taken", f"{quote(alias)} is the alias of {who}.", "Choose another.")
         if holder:
-            self._save(holder.id, evolve(self.get(holder.id), alias=""))
+            self._save(tx, holder.id, evolve(self.get(holder.id), alias=""))
         try:
-            self._messaging.addressing.resolve(session, alias)
+            self._messaging.resolve(session, alias)
         except Refusal as refusal:
             if refusal.code in ("not_found", "self", "archived"):
                 return
-        raise Refusal("alias_taken", f"{quote(alias)} is another session's title, or begins its id. Choose another.")
+        raise Refusal("alias_taken", f"{quote(alias)} is another session's title, or begins its id.", "Choose another.")
 
-    def _save(self, session: SessionId, card: Card) -> None:
-        self._store.run("DELETE FROM team_cards WHERE session = ?", (session,))
+    def _save(self, tx: Transaction, session: SessionId, card: Card) -> None:
+        tx.run("DELETE FROM team_cards WHERE session = ?", (session,))
         if card.facts:
             lists, words = (json.dumps(card.owns), json.dumps(card.groups)), "\n".join(map(fold, card.facts.values()))
             row = (session, fold(card.alias) or None, card.alias, card.role, *lists, words)
-            self._store.run("INSERT INTO team_cards VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+            tx.run("INSERT INTO team_cards VALUES (?, ?, ?, ?, ?, ?, ?)", row)
         for group in card.groups:
-            self._store.run("INSERT INTO team_members VALUES (?, ?)", (fold(group), session))
+            tx.run("INSERT INTO team_members VALUES (?, ?)", (fold(group), session))
+
+
+def _mention(session: Session, card: Card) -> Mention:
+    return Mention(card.alias, " · ".join(filter(None, (session.title, card.role))), session.id)

@@ -3,11 +3,7 @@
 import asyncio
 import os
 
-from session_messaging.errors import Refusal
-from session_messaging.messaging import Messaging
-from session_messaging.messaging.places import canonical
-from session_messaging.runtime import Context
-from session_messaging.values import Answer, Question, Result, Session, quote
+from session_messaging.api import Answer, Context, Messaging, Question, Refusal, Result, Session, canonical, quote
 
 
 class Closing:
@@ -16,7 +12,7 @@ class Closing:
 
     async def session(self, caller: Session, address: str) -> Result:
         session = await self._closable(caller, address)
-        if session.creator != caller.id or self._at_work(session):
+        if session.origin.creator != caller.id or self._at_work(session):
             who, whom = quote(caller.title), quote(session.title)
             await self._require_yes(
                 caller,
@@ -43,26 +39,30 @@ class Closing:
         """Only the process that has a session open can stop it, and DSH keeps an archive for each process."""
         session = await self._messaging.find(caller, address)
         if session.machine or session.host != caller.host or session.owner not in (None, self._context.peers.id):
-            text = f"{session.label} belongs to another process or machine. Ask the user to archive it there."
-            raise Refusal("not_local", text)
-        if session.opening is not None:
-            raise Refusal("not_open", f"{session.label} has not been opened yet. Close it once it has started.")
+            raise Refusal(
+                "not_local",
+                f"{session.label} belongs to another process or machine.",
+                "Archive it there.",
+                for_user=True,
+            )
+        if session.origin.opening is not None:
+            raise Refusal("not_open", f"{session.label} has not been opened yet.", "Close it once it has started.")
         return session
 
     def _at_work(self, session: Session) -> bool:
         """One that is about to be woken is not idle."""
-        return session.status not in ("idle", "stored") or self._messaging.outbox.will_wake(session)
+        return session.status not in ("idle", "stored") or self._messaging.will_wake(session)
 
     async def _empty(self, caller: Session, path: str) -> str:
         """The host's own spelling of a workspace that has no sessions but archived ones."""
         if "\0" in path or not os.path.isabs(path):  # noqa: PTH117
             raise Refusal("bad_workspace", "The workspace must be an absolute path, as session_list shows it.")
-        self._messaging.reach.check(caller, place := canonical(path))
+        self._messaging.check_reach(caller, place := canonical(path))
         known = [each for each in await self._host.workspaces() if canonical(each) == place]
         if not known:
             raise Refusal("not_found", "That folder is not a workspace, so there is nothing to unregister.")
-        if left := self._messaging.directory.select("WHERE listed AND place = ? AND machine IS NULL LIMIT 1", (place,)):
-            raise Refusal("workspace_in_use", f"It still has sessions, such as {left[0].label}. Close them first.")
+        if left := self._messaging.sessions_in(place, 1):
+            raise Refusal("workspace_in_use", f"It still has sessions, such as {left[0].label}.", "Close them first.")
         return known[0]
 
     async def _require_yes(self, caller: Session, text: str) -> None:
@@ -77,9 +77,9 @@ class Closing:
             asking.cancel()
         answer = asking.result() if asking.done() and not asking.cancelled() else None
         if answer is False:
-            raise Refusal("refused", "A person said no, so nothing was closed. Leave it as it is.")
+            raise Refusal("refused", "A person said no, so nothing was closed.", "Leave it as it is.")
         if answer is not True:
-            raise Refusal("not_approved", "This needs a person's yes, and nobody gave one. Ask the user to do it.")
+            raise Refusal("not_approved", "This needs a person's yes, and nobody gave one.", "Do it.", for_user=True)
 
     async def _ask(self, question: Question) -> Answer | None:
         asked = self._context.hooks.ask_person(question)

@@ -4,17 +4,25 @@ from typing import Annotated
 
 from attrs import asdict, frozen
 
-from session_messaging.errors import Refusal
-from session_messaging.features.team.broadcast import Broadcast
+from session_messaging.api import (
+    MAX_ADDRESS,
+    About,
+    Capability,
+    Context,
+    Delivery,
+    Messaging,
+    Refusal,
+    Result,
+    Session,
+    fold,
+    quote,
+    tool,
+)
+from session_messaging.features.team.broadcast import BROADCAST, Broadcast
 from session_messaging.features.team.cards import STEPS, Cards
 from session_messaging.features.team.closing import Closing
 from session_messaging.features.team.names import alias_of, group_of
 from session_messaging.features.team.replying import Replying
-from session_messaging.messaging import Messaging
-from session_messaging.messaging.addressing import MAX_ADDRESS
-from session_messaging.messaging.directory import fold
-from session_messaging.runtime import About, Context, tool
-from session_messaging.values import Delivery, Result, Session, quote
 
 MAX_FANOUT = 100
 #: A card is part of every listing, so it stays short.
@@ -24,6 +32,9 @@ _Plain = Annotated[str, About(most=MAX_ADDRESS)]
 
 
 class Team:
+    steps = STEPS
+    kinds = (BROADCAST,)
+
     @frozen
     class Config:
         max_fanout: Annotated[
@@ -63,7 +74,7 @@ class Team:
             parts["owns"] = tuple(dict.fromkeys(" ".join(each.split()) for each in owns if each.strip()))
         if groups is not None:
             parts["groups"] = tuple({fold(name): name for name in map(group_of, filter(str.strip, groups))}.values())
-        card = await self._context.store.write(self._cards.change, caller, session, **parts)
+        card = await self._context.store.transact(self._cards.change, caller, session, parts)
         shown = " | ".join(f"{name}: {quote(fact)}" for name, fact in card.facts.items())
         lists = {"owns": list(card.owns), "groups": list(card.groups)}
         return Result(f"Card of {session.label}: {shown or 'empty'}", {"session_id": session.id} | asdict(card) | lists)
@@ -101,9 +112,10 @@ class Team:
     ) -> Result:
         if bool(session_id) == bool(workspace):
             raise Refusal("bad_arguments", "Give either session_id or workspace, and call session_close again.")
-        return await (
-            self._closing.session(caller, session_id) if session_id else self._closing.workspace(caller, workspace)
-        )
+        self._context.host.require(Capability.STOP)
+        if session_id:
+            return await self._closing.session(caller, session_id)
+        return await self._closing.workspace(caller, workspace)
 
     async def _card_owner(self, caller: Session, address: str) -> Session:
         try:
@@ -112,6 +124,6 @@ class Team:
             if refusal.code == "self":
                 return caller
             raise
-        if caller.id not in (session.id, session.creator):
-            raise Refusal("not_yours", f"You did not open {session.label}. Ask it to set its own card.")
+        if caller.id not in (session.id, session.origin.creator):
+            raise Refusal("not_yours", f"You did not open {session.label}.", "Ask it to set its own card.")
         return session

@@ -2,12 +2,21 @@
 
 from attrs import frozen
 
-from session_messaging.errors import Refusal
-from session_messaging.hookspecs import hookimpl
-from session_messaging.messaging import Messaging
-from session_messaging.messaging.load import recently
-from session_messaging.runtime import Context
-from session_messaging.values import Draft, Message, MessageId, Result, Session, TurnEnd, quote
+from session_messaging.api import (
+    Context,
+    Draft,
+    Message,
+    MessageId,
+    Messaging,
+    Refusal,
+    Result,
+    Session,
+    Transaction,
+    TurnEnd,
+    hookimpl,
+    quote,
+    recently,
+)
 
 _INSTEAD = "Use session_send_message with the session's id."
 
@@ -26,44 +35,44 @@ class _Earlier:
 class Replying:
     def __init__(self, context: Context, messaging: Messaging) -> None:
         self._store, self._clock = context.store, context.clock
-        self._messaging, self._outbox = messaging, messaging.outbox
+        self._messaging = messaging
 
     async def to_message(self, caller: Session, body: str, key: str) -> Result:
-        original = self._outbox.get(key)
+        original = self._messaging.message(key)
         if original is None or original.recipient != caller.id or original.state != "read" or original.is_notice:
-            raise Refusal("not_found", f"You have read no message from a session with that id. {_INSTEAD}")
+            raise Refusal("not_found", "You have read no message from a session with that id.", _INSTEAD)
         return (await self._messaging.send(await self._draft(caller, body, original))).result
 
     async def to_latest(self, caller: Session, body: str) -> Result:
-        original, earlier = self._outbox.unanswered(caller.id), self._earlier(caller, body)
+        original, earlier = self._messaging.next_to_answer(caller.id), self._earlier(caller, body)
         if earlier and (original is None or original.id == earlier.next_in_line):
             return await self._repeat(caller, earlier.reply, original)
         if original is None:
-            raise Refusal("nothing_to_answer", f"No message is waiting for your answer. {_INSTEAD}")
+            raise Refusal("nothing_to_answer", "No message is waiting for your answer.", _INSTEAD)
         if earlier and not earlier.confirmed and original.sender != earlier.reply.recipient:
             sent = f"You already sent these words to {earlier.reply.recipient}, so they were not sent again."
-            raise Refusal("ambiguous", f"{sent} {_still_waiting(original)}")
-        if (latest := self._outbox.latest_unanswered(caller.id)) and latest.id != original.id:
+            raise Refusal("ambiguous", sent, f"{_still_waiting(original)}")
+        if (latest := self._messaging.latest_unanswered(caller.id)) and latest.id != original.id:
             gone = f"The latest message is from {quote(latest.sender_title)}, which is archived or gone."
-            raise Refusal("ambiguous", f"{gone} Nothing was sent. {_still_waiting(original)}")
+            raise Refusal("ambiguous", f"{gone} Nothing was sent.", f"{_still_waiting(original)}")
         draft = await self._draft(caller, body, original)
-        reply, repeat = await self._store.write(self._post, draft)
+        reply, repeat = await self._store.transact(self._post, draft)
         return (await self._messaging.receipt(reply, draft.recipient, repeat=repeat)).result
 
     @hookimpl
-    def turn_ended(self, turn: TurnEnd) -> None:
+    def turn_ended(self, tx: Transaction, turn: TurnEnd) -> None:
         if turn.ending == "completed":
             sql = "UPDATE team_replies SET confirmed = 1 WHERE sender = ? AND confirmed = 0"
-            self._store.run(sql, (turn.session.id,))
+            tx.run(sql, (turn.session.id,))
 
     async def _draft(self, caller: Session, body: str, original: Message) -> Draft:
         return Draft(caller, await self._messaging.find(caller, original.sender), body, answers=original.id)
 
-    def _post(self, draft: Draft) -> tuple[Message, bool]:
-        reply, repeat = self._outbox.post(draft)
-        waiting = self._outbox.unanswered(reply.sender)
+    def _post(self, tx: Transaction, draft: Draft) -> tuple[Message, bool]:
+        reply, repeat = self._messaging.post(tx, draft)
+        waiting = self._messaging.next_to_answer(reply.sender)
         row = (reply.id, reply.sender, reply.created, waiting.id if waiting else None)
-        self._store.run("REPLACE INTO team_replies VALUES (?, ?, ?, ?, 0)", row)
+        tx.run("REPLACE INTO team_replies VALUES (?, ?, ?, ?, 0)", row)
         return reply, repeat
 
     def _earlier(self, caller: Session, body: str) -> _Earlier | None:
@@ -74,7 +83,7 @@ class Replying:
             (caller.id, *recently(self._clock.now())),
         )
         for key, next_in_line, confirmed in rows:
-            reply = self._outbox.get(key)
+            reply = self._messaging.message(key)
             if reply and reply.body == body and reply.state != "failed":
                 return _Earlier(reply, next_in_line, bool(confirmed))
         return None

@@ -8,8 +8,8 @@ import sys
 from hashlib import blake2b
 from pathlib import Path
 
+from session_messaging.config.rows import installed, module_name
 from session_messaging.runtime import MAIN_ROW
-from session_messaging.runtime.rows import installed, module_name
 from session_messaging.store.owner_only import make_private
 
 _PACKAGE = Path(__file__).parents[2]

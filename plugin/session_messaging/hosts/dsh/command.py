@@ -31,12 +31,12 @@ async def run(messaging: Messaging, store: Store, line: str) -> str:
     if not ids:  # An answer covers only what was shown, so without an id there is only the list.
         return _list(messaging)
     answer = _VERBS[verb.lower()]
-    count = await store.write(lambda: messaging.holds.decide(messaging.holds.find(ids[0]), answer))
+    count = await store.transact(lambda tx: messaging.decide(tx, messaging.find_held(ids[0]), answer))
     return f"Allowed {count}. / 已允许 {count} 条。" if answer else f"Refused {count}. / 已拒绝 {count} 条。"
 
 
 def _list(messaging: Messaging) -> str:
-    holds = messaging.holds.waiting()
+    holds = messaging.held()
     count = sum(len(held.messages) + held.more for held in holds)
     # DSH shows only the first line until it is unfolded.
     summary = f"{count} held. / 暂扣 {count} 条。" if holds else "No message is held. / 没有暂扣的消息。"
@@ -44,7 +44,7 @@ def _list(messaging: Messaging) -> str:
 
 
 def _describe(messaging: Messaging, held: Held) -> str:
-    shown = messaging.hold_wording.describe(held)
+    shown = messaging.describe_held(held)
     lines = [both(shown.question), shown.why.en, shown.why.zh]
     lines += [json.dumps(body, ensure_ascii=False) for body in shown.bodies]  # Whole, and each on one line.
     lines.append(f"/messages allow {held.id}")

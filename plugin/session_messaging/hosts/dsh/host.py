@@ -1,4 +1,4 @@
-"""DSH as a `Host`, and as the plugin that resolves its sessions and asks its person."""
+"""DSH as a `Host`, and as the plugin that asks its person."""
 
 import re
 from collections.abc import Awaitable, Collection
@@ -6,55 +6,45 @@ from pathlib import Path
 from typing import Any
 
 from session_messaging.errors import Refusal
-from session_messaging.hookspecs import hookimpl
 from session_messaging.hosts.dsh.inbox import DshInbox
 from session_messaging.hosts.dsh.index import Index
-from session_messaging.hosts.dsh.profile import Profile
-from session_messaging.hosts.dsh.release import Release
+from session_messaging.hosts.dsh.process import Process
 from session_messaging.hosts.dsh.tables import STEPS
 from session_messaging.hosts.dsh.wire import BridgeError, Wire
-from session_messaging.messaging import Directory, Messaging
-from session_messaging.ports import Inbox
+from session_messaging.markers import hookimpl
+from session_messaging.messaging.hosted import HostedSessions
+from session_messaging.ports import Host
 from session_messaging.runtime import Runtime
 from session_messaging.store import FOLDER, migrate
-from session_messaging.values import FILE_CHANGE, Answer, Entry, Json, Question, Session, SessionId
+from session_messaging.values import FILE_CHANGE, Answer, Capability, Entry, Json, Question, Session, SessionId
 
 ALLOW, REFUSE = "Allow / 允许", "Refuse / 拒绝"
 _SESSION_ID = re.compile(r"[\w.-]{1,200}", re.ASCII)
 
 
-class DshHost:
+class DshHost(Host):
     name = "dsh"
+    capabilities = Capability.ALL
 
     def __init__(self, wire: Wire, home: Path) -> None:
-        self.wire = wire
-        self.profile = Profile()
-        self.release = Release()
-        self.index = Index(self)
-        self.inboxes: dict[SessionId, DshInbox] = {}
         self.runtime = Runtime(self, home / FOLDER)
+        self.wire, self.sessions = wire, HostedSessions(self.runtime)
+        self.process = Process(wire, self.runtime, self.sessions)
+        self.release, self.index = self.process.release, Index(self.process)
+        self.inboxes: dict[SessionId, DshInbox] = {}
         self._watched: Collection[str] = set()
 
-    @property
-    def messaging(self) -> Messaging:
-        return self.runtime.require(Messaging)
-
-    @property
-    def directory(self) -> Directory:
-        return self.messaging.directory
-
     def inbox(self, session: SessionId) -> DshInbox:
-        return self.inboxes.get(session) or self.inboxes.setdefault(session, DshInbox(self, session))
-
-    @hookimpl
-    def session_resolve(self, session: Session) -> Inbox | None:
-        return self.inbox(session.id) if session.host == self.name else None
+        if session not in self.inboxes:
+            self.inboxes[session] = DshInbox(self.process, self.index, session)
+        return self.inboxes[session]
 
     @hookimpl(trylast=True)
     def ask_person(self, question: Question) -> Awaitable[Answer | None]:
         return self._ask(question)
 
     async def prepare(self) -> None:
+        await self.sessions.open()
         await migrate(self.runtime.store, self.name, STEPS)
 
     async def reconcile(self) -> None:
@@ -63,12 +53,11 @@ class DshHost:
         await self.index.reconcile(await self.wire.call("list") if self.release.has("list") else unlisted)
         for key, facts in self.index.live.items():
             if not facts["blank"] and not facts["dependent"]:
-                self.messaging.courier.kick(key)
+                self.sessions.deliver_soon(key)
 
     def record_release(self) -> Awaitable[None]:
         """Let the other processes, and `doctor`, know what this one cannot do."""
-        lacking = {capability: text.en for capability, text in self.release.lacking.items()}
-        return self.runtime.store.write(self.messaging.capabilities.record, lacking)
+        return self.runtime.store.transact(self.sessions.record_faults, self.release.refusals)
 
     async def refresh(self, session: SessionId) -> None:
         """One that DSH cannot describe stays as it is: an attempt to resume it tells whether it is gone."""
@@ -85,7 +74,7 @@ class DshHost:
 
     async def workspaces(self) -> list[str]:
         registered: list[str] | None = await self.wire.call("workspaces") if self.release.has("create") else None
-        return self.directory.places() if registered is None else registered
+        return self.sessions.places() if registered is None else registered
 
     async def forget_workspace(self, workspace: str) -> None:
         await self._manage("forgetWorkspace", path=workspace)
@@ -107,11 +96,11 @@ class DshHost:
         try:
             return await self.wire.call(method, **params)
         except BridgeError as error:
-            raise Refusal("unreadable", f"DSH cannot read that session ({error}). Tell the user.") from error
+            raise Refusal("unreadable", f"DSH cannot read that session ({error}).", "Tell the user.") from error
 
     async def _manage(self, method: str, **params: object) -> None:
-        if not self.profile.presets:
-            raise Refusal("unsupported", "This DSH profile keeps no workspaces or archive. Do it in DSH's web app.")
+        if not self.process.profile.presets:
+            raise Refusal("unsupported", "This DSH profile keeps no workspaces or archive.", "Do it in DSH's web app.")
         self.release.require("archive")
         await self.wire.call(method, **params)
 

@@ -3,25 +3,27 @@
 import json
 from collections.abc import Collection, Sequence
 from copy import deepcopy
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import attrs
 
 from session_messaging.errors import Refusal, Unreachable
+from session_messaging.events import Dropped, Event, Read, Removed
+from session_messaging.hosts.dsh.index import Index
 from session_messaging.hosts.dsh.log import Position
-from session_messaging.hosts.dsh.release import explain
+from session_messaging.hosts.dsh.process import Process
+from session_messaging.hosts.dsh.release import refusal
 from session_messaging.hosts.dsh.wire import NO_SERVICE, BridgeError
-from session_messaging.messaging.journal import Dropped, Event, Read, Removed
+from session_messaging.messaging import Messaging
 from session_messaging.ports import Contents, Slot
+from session_messaging.store import Transaction
 from session_messaging.values import Json, MessageId, Relay, Session, SessionId
-
-if TYPE_CHECKING:
-    from session_messaging.hosts.dsh.host import DshHost
 
 
 class DshInbox:
-    def __init__(self, host: "DshHost", session: SessionId) -> None:
-        self._host, self._wire, self._id = host, host.wire, session
+    def __init__(self, process: Process, index: Index, session: SessionId) -> None:
+        self._process, self._index, self._id = process, index, session
+        self._wire, self._sessions = process.wire, process.sessions
         #: The log has events that are not folded yet.
         self.behind = True
         self.loading = self.reading = False
@@ -31,15 +33,15 @@ class DshInbox:
         self._awake = self._borrowed = False
 
     async def open(self, *, load: bool) -> Contents | None:
-        session, resumed = self._host.directory.get(self._id), False
+        session, resumed = self._sessions.get(self._id), False
         assert session
         self._wait_for("deliver")
-        if self._id not in self._host.index.live or session.opening is not None:
+        if self._id not in self._index.live or session.origin.opening is not None:
             if not load and session.owner is None:
                 return None
             await self._load(session)
             self._wait_for("deliver")  # What an agent lacks shows only once there is one.
-            resumed = session.opening is None
+            resumed = session.origin.opening is None
         if self.behind:
             await self._catch_up()
         return Contents(self._slots, self._awake, resumed)
@@ -76,22 +78,22 @@ class DshInbox:
         return {"delivery": relay.delivery, "message": message, "moved": key in self._slots}
 
     async def _load(self, session: Session) -> None:
-        profile = self._host.profile
+        profile = self._process.profile
         self.loading = self.behind = True
         try:
             if profile.headless:
                 raise Unreachable("a headless run wakes no other session; the next DSH that stays open delivers it")
             self._wait_for("resume")
-            if session.opening is not None:
+            if session.origin.opening is not None:
                 self._wait_for("create")
-                self._require_presets(session.opening.get("agentPreset"))
+                self._require_presets(session.origin.opening.get("agentPreset"))
                 await self._create(session)
             else:
                 if not profile.presets:
                     self._unfit = self._unfit or bool(await self._wire.call("preset", id=self._id))
                     self._require_presets(self._unfit)
                 await self._wire.call("resume", id=self._id)
-            await self._host.index.save()
+            await self._index.save()
         except BridgeError as error:
             if error.code in ("session/not-found", "SESSION_QUERY_SESSION_NOT_FOUND"):
                 raise Refusal("not_found", "that session no longer exists") from error
@@ -110,30 +112,28 @@ class DshInbox:
         except BridgeError as error:
             if error.code != "TypeError":
                 raise
-            cause = explain("deliver", [f"something that the plugin expects ({error})"])
-            raise Refusal("unsupported", cause.en.rstrip(".")) from error
+            raise refusal("deliver", [f"something that the plugin expects ({error})"]) from error
 
     def _wait_for(self, capability: str) -> None:
         """New mail is refused without it. What was accepted before waits for a release that has it."""
-        if not self._host.release.has(capability):
-            raise Unreachable(self._host.release.lacking[capability].en.rstrip("."))
+        if not self._process.release.has(capability):
+            raise Unreachable(self._process.release.lacking[capability].en.rstrip("."))
 
     def _require_presets(self, needed: object) -> None:
-        if needed and not self._host.profile.presets:
+        if needed and not self._process.profile.presets:
             raise Unreachable("this DSH profile cannot restore that session's preset; DSH's web app delivers it")
 
     async def _create(self, session: Session) -> None:
         """DSH would give a second, parallel attempt another id, so the attempt is claimed in the store first."""
-        store, me = self._host.runtime.store, self._host.runtime.peers.id
-        claim = "UPDATE sessions SET owner = ?1 WHERE id = ?2 AND coalesce(owner, ?1) = ?1 RETURNING 1"
-        if not await store.write(store.run, claim, (me, self._id)):
+        store = self._process.runtime.store
+        if not await store.transact(self._sessions.claim, self._id):
             raise Unreachable("another process is opening that session")
         where = {"cwd": session.workspace, "folder": session.cwd}
-        await self._wire.call("create", id=self._id, title=session.title, settings=session.opening, **where)
-        await store.write(store.run, "UPDATE sessions SET opening = NULL WHERE id = ?", (self._id,))
+        await self._wire.call("create", id=self._id, title=session.title, settings=session.origin.opening, **where)
+        await store.transact(lambda tx: self._sessions.update(tx, self._sessions.require(self._id), opening=None))
 
     async def _catch_up(self) -> None:
-        store = self._host.runtime.store
+        store = self._process.runtime.store
         if self._position.seq is None and (
             saved := store.one("SELECT position FROM dsh_logs WHERE session = ?", (self._id,))
         ):
@@ -143,7 +143,7 @@ class DshInbox:
             log = await self._call("read", id=self._id, seq=self._position.seq)
             if log is None:
                 raise Unreachable("that session is stopping; it is delivered right after", retry=True)
-            self._position = await store.write(self._record, log)
+            self._position = await store.transact(self._record, log)
         except BaseException:
             self.behind, self._position = True, Position()  # The store knows whether the commit happened.
             raise
@@ -151,20 +151,18 @@ class DshInbox:
             self.reading = False
         self._slots, self._awake, self._borrowed = self._position.slots, log["awake"], log["borrowed"]
 
-    def _record(self, log: Json) -> Position:
+    def _record(self, tx: Transaction, log: Json) -> Position:
+        self._process.runtime.require(Messaging)  # While it is off, the events would be lost.
         position = deepcopy(self._position)
         events = [event for event in position.advance(log["events"]) if self._counts(event)]
         position.seq, position.inbox = log["seq"], log["inbox"]
-        if events and (session := self._host.directory.get(self._id)):
-            self._host.messaging.journal.record(session, events)
-        self._host.runtime.store.run(
-            "REPLACE INTO dsh_logs VALUES (?, ?)", (self._id, json.dumps(attrs.asdict(position)))
-        )
+        if events and (session := self._sessions.get(self._id)):
+            self._sessions.record(tx, session, events)
+        tx.run("REPLACE INTO dsh_logs VALUES (?, ?)", (self._id, json.dumps(attrs.asdict(position))))
         return position
 
     def _counts(self, event: Event) -> bool:
         """A fork's log starts with copies of its origin's mail, which say nothing of the real ones."""
-        outbox = self._host.messaging.outbox
         if isinstance(event, Read):  # Also one that was held just too late, or a yes would have it read twice.
-            return outbox.is_for(self._id, event.id)
-        return not isinstance(event, Removed | Dropped) or outbox.awaits(self._id, event.id)
+            return self._sessions.is_for(self._id, event.id)
+        return not isinstance(event, Removed | Dropped) or self._sessions.is_due(self._id, event.id)

@@ -2,16 +2,15 @@
 
 import asyncio
 from collections.abc import Collection, Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from session_messaging.hosts.dsh.process import Process
 from session_messaging.messaging import Messaging
+from session_messaging.store import Transaction
+from session_messaging.timing import Backoff
 from session_messaging.values import Json, Rights, Session, SessionId
 
-if TYPE_CHECKING:
-    from session_messaging.hosts.dsh.host import DshHost
-
 _SANDBOXES = {"read-only": Rights.READ_ONLY, "workspace-write": Rights.WORKSPACE_WRITE}
-_RETRY_SECONDS = 1.0
 
 
 def fields_of(facts: Json) -> dict[str, Any]:
@@ -30,8 +29,9 @@ def fields_of(facts: Json) -> dict[str, Any]:
 
 
 class Index:
-    def __init__(self, host: "DshHost") -> None:
-        self._host = host
+    def __init__(self, process: Process) -> None:
+        self._process, self._runtime, self._sessions = process, process.runtime, process.sessions
+        self._backoff = Backoff()
         #: The latest facts of each session that this process has loaded.
         self.live: dict[SessionId, Json] = {}
         self._unsaved: dict[SessionId, Json] = {}
@@ -56,67 +56,69 @@ class Index:
     async def save(self) -> None:
         """Return once the directory holds everything heard so far."""
         if self._unsaved or self._archiving:
-            await self._host.runtime.store.write(self._write)
+            await self._runtime.store.transact(self._write)
 
     async def reconcile(self, listing: Json) -> None:
         """Take in DSH's whole list. Sessions that other processes have loaded are theirs to describe."""
-        host, stored = self._host, {facts["id"]: facts for facts in listing["sessions"] or ()}
-        known = {session.id: session for session in host.directory.select("WHERE host = ?", (host.name,))}
+        stored = {facts["id"]: facts for facts in listing["sessions"] or ()}
+        known = {session.id: session for session in self._sessions.all()}
         if listing["archived"] is not None:
             self._adopt_archive(frozenset(listing["archived"]), known.values())
         unnamed = [key for key, facts in stored.items() if "title" not in facts and key not in known]
-        for facts in await host.wire.call("titles", ids=unnamed) if unnamed else ():
+        for facts in await self._process.wire.call("titles", ids=unnamed) if unnamed else ():
             stored[facts["id"]] |= facts
 
-        def write() -> None:
+        def write(tx: Transaction) -> None:
             for key, facts in stored.items():
                 if key not in self.live and (key not in known or _differs(known[key], facts)):
-                    self._note(facts)
+                    self._note(tx, facts)
             if listing["sessions"] is not None:
                 for key in known.keys() - stored.keys() - self.live.keys():
-                    self._forget(key, listing["at"] / 1000)
+                    self._forget(tx, key, listing["at"] / 1000)
 
-        await host.runtime.store.write(write)
+        await self._runtime.store.transact(write)
         self._unsaved |= self.live
         await self.save()
 
     def _adopt_archive(self, archived: frozenset[SessionId], known: Iterable[Session]) -> None:
         """DSH read its archive as it started, so what another process has changed since then stands."""
         sql = "SELECT session FROM dsh_archiving WHERE at > ?1 AND process != ?1"
-        theirs = {key for (key,) in self._host.runtime.store.all(sql, (self._host.profile.started,))}
+        theirs = {key for (key,) in self._runtime.store.all(sql, (self._process.profile.started,))}
         stale = [each.id for each in known if each.archived != (each.id in archived) and each.id not in theirs]
         self._archived, self._archiving = archived, {key: key in archived for key in stale}
 
-    def _forget(self, key: SessionId, listed_at: float) -> None:
+    def _forget(self, tx: Transaction, key: SessionId, listed_at: float) -> None:
         """Unless it has yet to be created, or appeared while DSH was scanning its disk."""
-        session = self._host.directory.get(key)
-        if session and not session.owner and session.opening is None and session.active_at < listed_at:
-            self._host.directory.remove(session)
-            self._host.runtime.store.run("DELETE FROM dsh_logs WHERE session = ?", (key,))
+        session = self._sessions.get(key)
+        if session and not session.owner and session.origin.opening is None and session.active_at < listed_at:
+            self._sessions.forget(tx, session)
+            tx.run("DELETE FROM dsh_logs WHERE session = ?", (key,))
 
     def _save_soon(self) -> None:
-        if self._host.runtime.find(Messaging):
-            self._host.runtime.store.write(self._write).add_done_callback(self._saved)
+        if self._runtime.find(Messaging):
+            self._runtime.store.transact(self._write).add_done_callback(self._saved)
 
     def _saved(self, write: asyncio.Future[None]) -> None:
         if not write.cancelled() and write.exception():
-            asyncio.get_running_loop().call_later(_RETRY_SECONDS, self._save_soon)
+            asyncio.get_running_loop().call_later(self._backoff.seconds, self._save_soon)
+            self._backoff.grow()
+        else:
+            self._backoff.reset()
 
-    def _write(self) -> None:
-        directory = self._host.directory
+    def _write(self, tx: Transaction) -> None:
         for facts in self._unsaved.values():
-            self._note(facts)
+            self._note(tx, facts)
         for key, archived in self._archiving.items():
-            if session := directory.get(key):
-                directory.update(session, archived=archived)
-                change = (key, self._host.runtime.clock.now(), self._host.profile.started)
-                self._host.runtime.store.run("REPLACE INTO dsh_archiving VALUES (?, ?, ?)", change)
-        self._host.runtime.store.after_commit(self._unsaved.clear)
-        self._host.runtime.store.after_commit(self._archiving.clear)
+            if session := self._sessions.get(key):
+                self._sessions.update(tx, session, archived=archived)
+                change = (key, self._runtime.clock.now(), self._process.profile.started)
+                tx.run("REPLACE INTO dsh_archiving VALUES (?, ?, ?)", change)
+        tx.after_commit(self._unsaved.clear)
+        tx.after_commit(self._archiving.clear)
 
-    def _note(self, facts: Json) -> None:
-        directory, me = self._host.directory, self._host.runtime.peers.id
-        known, fields = directory.get(facts["id"]), fields_of(facts)
+    def _note(self, tx: Transaction, facts: Json) -> None:
+        me = self._runtime.peers.id
+        known, fields = self._sessions.get(facts["id"]), fields_of(facts)
         if facts.get("live"):
             fields |= {"owner": me, "status": "waiting" if facts["waiting"] else facts["status"]}
         elif known and known.owner not in (None, me):
@@ -127,11 +129,11 @@ class Index:
             fields = {"blank": not facts.get("title"), "archived": facts["id"] in self._archived} | fields
         else:
             fields["blank"] = known.blank and fields.get("blank", True)
-            if known.opening is not None and known.title:  # Half made, it has yet to be given these.
+            if known.origin.opening is not None and known.title:  # Half made, it has yet to be given these.
                 fields |= {"title": known.title, "rights": known.rights, "cwd": known.cwd}
-        directory.note(facts["id"], self._host.name, **fields)
+        self._sessions.note(tx, facts["id"], **fields)
 
 
 def _differs(session: Session, facts: Json) -> bool:
     fields = fields_of(facts)
-    return fields.pop("active_at") > session.active_at or any(getattr(session, key) != fields[key] for key in fields)
+    return fields.pop("active_at") > session.active_at or any(session.fact(key) != fields[key] for key in fields)

@@ -4,9 +4,9 @@ import json
 import shutil
 from pathlib import Path
 
+from session_messaging.config.rows import BUNDLE
 from session_messaging.errors import Refusal
 from session_messaging.hosts.dsh.bundle import bundle_files, make_draft, write_files
-from session_messaging.runtime.rows import BUNDLE
 from session_messaging.values import Json
 
 _BASE = "@deepseek-ai/dsh-base"
@@ -27,7 +27,9 @@ _FIRST_FILES = {
 
 def profile_folder(home: Path, profile: str) -> Path:
     if profile in ("", ".", "..", "node_modules") or set(profile) & set("/\\:"):
-        raise Refusal("bad_profile", f"{json.dumps(profile)} is not a profile's name. Give one such as web or desktop.")
+        raise Refusal(
+            "bad_profile", f"{json.dumps(profile)} is not a profile's name.", "Give one such as web or desktop."
+        )
     return home / "profiles" / profile
 
 
@@ -42,7 +44,9 @@ def read_manifest(folder: Path) -> Json | None:
     except (FileNotFoundError, NotADirectoryError):
         return None
     except (OSError, ValueError, AttributeError) as error:
-        raise Refusal("bad_profile", f"{path} cannot be read as a profile ({error}). Correct or restore it.") from error
+        raise Refusal(
+            "bad_profile", f"{path} cannot be read as a profile ({error}).", "Correct or restore it."
+        ) from error
     return manifest
 
 
@@ -52,7 +56,9 @@ def install(home: Path, profile: str) -> Path:
     manifest, files = read_manifest(folder), bundle_files()
     if manifest is None:
         if profile == "desktop":
-            raise Refusal("bad_profile", "Desktop has not made its profile yet. Open it once, quit it, and try again.")
+            raise Refusal(
+                "bad_profile", "Desktop has not made its profile yet.", "Open it once, quit it, and try again."
+            )
         write_files(folder, {name: data for name, data in _FIRST_FILES.items() if not (folder / name).exists()})
         shipped = {"profile": {"bundles": [*_SHIPPED.get(profile, [_BASE])]}}
         manifest = {"name": f"dsh-profile-{profile}", "private": True, "dependencies": {}, "dsh": shipped}

@@ -8,7 +8,7 @@ from itertools import groupby
 
 from attrs import Factory, define
 
-from session_messaging.messaging.journal import (
+from session_messaging.events import (
     Continued,
     Dropped,
     Ended,

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import attrs
 
+from session_messaging.config.rows import installed
+from session_messaging.config.settings import config_schema
 from session_messaging.hosts.dsh import command
 from session_messaging.hosts.dsh.wording import WORDING
 from session_messaging.runtime import MAIN_ROW
-from session_messaging.runtime.config import config_schema
-from session_messaging.runtime.rows import installed
-from session_messaging.runtime.tools import declared_tools
+from session_messaging.tools import declared_tools
 from session_messaging.values import Json
 
 FOLDER = Path(__file__).parent / "bridge" / "generated"

@@ -4,13 +4,13 @@ from collections.abc import Awaitable, Callable
 
 import attrs
 
+from session_messaging.config.schema import Shape
 from session_messaging.errors import Refusal
 from session_messaging.hosts.dsh import settings
 from session_messaging.hosts.dsh.host import DshHost
 from session_messaging.hosts.dsh.release import CAPABILITIES
 from session_messaging.messaging import Messaging
 from session_messaging.messaging.addressing import MAX_ADDRESS
-from session_messaging.runtime.schema import Shape
 from session_messaging.values import Json, Session, SessionId
 
 MAX_MENTIONS = 20
@@ -33,7 +33,7 @@ class Page:
 
     async def answer(self, request: str, params: Json) -> Json:
         if request not in self._requests:
-            raise Refusal("bad_arguments", "The page asked for something unknown. Reload it.")
+            raise Refusal("bad_arguments", "The page asked for something unknown.", "Reload it.")
         run, shape = self._requests[request]
         if problems := shape.problems(params):
             raise Refusal("bad_arguments", " ".join(problems))
@@ -67,8 +67,8 @@ class Page:
 
     async def press(self, session: SessionId, section: str, item: str, action: str) -> Json:
         if (entry := await self._session(session)) is None:
-            raise Refusal("not_found", "That session cannot use session messaging now. Reload the page.")
-        await self._runtime.store.write(self._runtime.hooks.sidebar_action, entry, section, item, action)
+            raise Refusal("not_found", "That session cannot use session messaging now.", "Reload the page.")
+        await self._runtime.store.transact(self._runtime.hooks.sidebar_action, entry, section, item, action)
         return {}
 
     async def mentions(self, session: SessionId, query: str) -> Json:
@@ -82,7 +82,7 @@ class Page:
             return None
         await messaging.ready()
         await self._host.index.save()
-        if messaging.directory.get(key) is None:
+        if messaging.session(key) is None:
             await self._host.refresh(key)
-        session = messaging.directory.get(key)
+        session = messaging.session(key)
         return None if session is None or session.subagent else session

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from attrs import frozen
 
+from session_messaging.config.patch_files import read_patches
+from session_messaging.config.rows import installed, module_name
 from session_messaging.errors import Refusal
 from session_messaging.runtime import MAIN_ROW, Layer
-from session_messaging.runtime.patch_files import read_patches
-from session_messaging.runtime.rows import installed, module_name
 from session_messaging.values import Json
 
 

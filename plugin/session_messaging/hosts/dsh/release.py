@@ -25,10 +25,12 @@ _CURE = Text(
 
 def explain(capability: str, missing: Sequence[str]) -> Text:
     name, members = CAPABILITIES[capability], ", ".join(missing)
-    return Text(
-        f"{name.en} does not work with this DSH release, which lacks {members}. {_CURE.en}",
-        f"此 DSH 版本缺少 {members}，因此无法{name.zh}。{_CURE.zh}",
-    )
+    return Text(refusal(capability, missing).text, f"此 DSH 版本缺少 {members}，因此无法{name.zh}。{_CURE.zh}")
+
+
+def refusal(capability: str, missing: Sequence[str]) -> Refusal:
+    cause = f"{CAPABILITIES[capability].en} does not work with this DSH release, which lacks {', '.join(missing)}."
+    return Refusal("unsupported", cause, _CURE.en)
 
 
 class Release:
@@ -39,6 +41,11 @@ class Release:
     def lacking(self) -> dict[str, Text]:
         """Each capability that does not work, with its cause and cure."""
         return {capability: explain(capability, missing) for capability, missing in self._missing.items() if missing}
+
+    @property
+    def refusals(self) -> dict[str, Refusal]:
+        """The same, for a model."""
+        return {capability: refusal(capability, missing) for capability, missing in self._missing.items() if missing}
 
     def note(self, missing: Mapping[str, Sequence[str]]) -> None:
         self._missing |= missing
@@ -53,4 +60,4 @@ class Release:
     def require(self, *capabilities: str) -> None:
         for capability in capabilities:
             if not self.has(capability):
-                raise Refusal("unsupported", self.lacking[capability].en)
+                raise self.refusals[capability]

@@ -9,7 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from session_messaging.errors import Refusal
+from session_messaging.errors import Problem, Refusal
+from session_messaging.events import Read
 from session_messaging.hosts.dsh import command, settings
 from session_messaging.hosts.dsh.host import DshHost
 from session_messaging.hosts.dsh.index import fields_of
@@ -17,7 +18,6 @@ from session_messaging.hosts.dsh.page import Page
 from session_messaging.hosts.dsh.profile import Profile
 from session_messaging.hosts.dsh.wire import Wire
 from session_messaging.messaging import Messaging
-from session_messaging.messaging.journal import Read
 from session_messaging.runtime.reloading import Reloader
 from session_messaging.values import FILE_CHANGE, Json, Session, SessionId
 
@@ -26,7 +26,7 @@ class Service:
     def __init__(self, wire: Wire, home: Path) -> None:
         self._wire = wire
         self._host = host = DshHost(wire, home)
-        self._runtime = host.runtime
+        self._runtime, self._sessions, self._process = host.runtime, host.sessions, host.process
         self._rows: Sequence[Json] = ()
         self._started_at, self._applied_at = time.time(), 0.0
         self._reloader: Reloader | None = None
@@ -58,8 +58,8 @@ class Service:
         """DSH has mounted `rows`, and no others."""
         if self._rows and _code_edited_since(self._started_at):
             sys.exit()  # The bridge starts a new child, which imports the code as it is now.
-        self._host.profile, self._rows = Profile(**profile), rows
-        self._reloader = self._reloader or Reloader(self._host.profile.watched_files, self._apply)
+        self._process.profile, self._rows = Profile(**profile), rows
+        self._reloader = self._reloader or Reloader(self._process.profile.watched_files, self._apply)
         await self._apply()
 
     def missing(self, missing: Mapping[str, Sequence[str]]) -> None:
@@ -82,17 +82,16 @@ class Service:
     def logged(self, id: SessionId) -> None:
         """A session's log has news."""
         self._host.inbox(id).behind = True
-        if messaging := self._runtime.find(Messaging):
-            messaging.courier.kick(id)
+        self._sessions.deliver_soon(id)
 
     async def created(self, id: SessionId) -> list[str]:
         """An agent is about to run. Put its mail in order first, and say which tools it is denied."""
         await self._runtime.steady.wait()
         facts, messaging = self._host.index.live[id], self._runtime.find(Messaging)
         if messaging and not facts["blank"] and not facts["dependent"] and not self._host.inbox(id).loading:
-            with suppress(Refusal):
+            with suppress(Problem):
                 await self._host.index.save()
-                await messaging.courier.round(id)
+                await self._sessions.deliver(id)
         return self._denied(facts)
 
     async def call(self, id: SessionId, name: str, arguments: str, logged: bool, nested: bool = False) -> Json:
@@ -104,12 +103,12 @@ class Service:
         try:
             given = json.loads(arguments)
         except (ValueError, RecursionError) as error:
-            raise Refusal("bad_arguments", "The arguments are nested too deeply. Pass plain values.") from error
+            raise Refusal("bad_arguments", "The arguments are nested too deeply.", "Pass plain values.") from error
         caller = await self._session(id)
         result = await self._runtime.call(tool, caller.continuing if nested else caller, given)
         if result.carries and not logged:
             reads = [Read(key, self._runtime.clock.now(), carried=True) for key in result.carries]
-            await self._runtime.store.write(self._host.messaging.journal.record, caller, reads)
+            await self._runtime.store.transact(self._sessions.record, caller, reads)
         return {**result.value, "text": result.text, "carries": result.carries}
 
     async def before_tool(self, id: SessionId, name: str, arguments: Json) -> str | None:
@@ -118,8 +117,8 @@ class Service:
         session = self._entry(id)  # Not a policy's verdict: if this fails, the bridge lets the tool run.
         try:
             self._runtime.hooks.before_host_tool(session, name, arguments)
-        except Refusal as refusal:
-            return str(refusal)
+        except Problem as problem:
+            return str(problem)
         return None
 
     async def before_file_change(self, id: SessionId, path: str) -> str | None:
@@ -127,7 +126,7 @@ class Service:
 
     async def command(self, line: str) -> str:
         await self._runtime.steady.wait()
-        return await command.run(self._host.messaging, self._runtime.store, line)
+        return await command.run(self._runtime.require(Messaging), self._runtime.store, line)
 
     async def settled(self) -> float:
         """Wait for the deliveries under way, then say when config was last applied."""
@@ -135,7 +134,7 @@ class Service:
         if messaging := self._runtime.find(Messaging):
             await messaging.ready()
             await self._host.index.save()
-            if busy := messaging.courier.busy():
+            if busy := await self._sessions.deliveries():
                 await asyncio.wait(busy)
         return self._applied_at
 
@@ -145,7 +144,7 @@ class Service:
 
     async def _apply(self) -> None:
         before = self._runtime.rows
-        await self._runtime.apply(self._host.profile.layers(self._rows))
+        await self._runtime.apply(self._process.profile.layers(self._rows))
         if self._runtime.rows is not before:
             self._applied_at = self._runtime.clock.now()
         tools = [tool.definition for tool in self._runtime.tools.values()]
@@ -154,20 +153,19 @@ class Service:
 
     async def _session(self, key: SessionId) -> Session:
         """The caller as of now: its rights and its hop count must not lag behind its own turn."""
-        messaging = self._host.messaging
-        await messaging.ready()
+        await self._runtime.require(Messaging).ready()
         await self._host.index.save()
         if (inbox := self._host.inboxes.get(key)) and (inbox.behind or inbox.reading):
-            await messaging.courier.round(key)
+            await self._sessions.deliver(key)
         return self._entry(key)
 
     def _entry(self, key: SessionId) -> Session:
-        if (session := self._host.directory.get(key)) is None:
+        if (session := self._runtime.require(Messaging).session(key)) is None:
             raise Refusal("no_caller", "Only an agent of a session can call this tool.")
         return session
 
     def _denied(self, facts: Json) -> list[str]:
-        return sorted(self._runtime.agent_created(Session(facts["id"], self._host.name, **fields_of(facts))))
+        return sorted(self._runtime.agent_created(Session(facts["id"], self._host.name).changed(**fields_of(facts))))
 
 
 def _code_edited_since(moment: float) -> bool:

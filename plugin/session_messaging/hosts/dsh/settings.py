@@ -6,9 +6,9 @@
 import re
 from typing import Any
 
+from session_messaging.config.rows import installed
+from session_messaging.config.settings import config_schema, make_config
 from session_messaging.errors import Refusal
-from session_messaging.runtime.config import config_schema, make_config
-from session_messaging.runtime.rows import installed
 from session_messaging.values import Json
 
 MASK = "••••••"
@@ -59,7 +59,7 @@ def scrub(text: str) -> str:
 
 def _plugin(row: str) -> type:
     if row not in (points := installed()):
-        raise Refusal("invalid_config", f'No installed plugin is named "{row}". Install its package.')
+        raise Refusal("invalid_config", f'No installed plugin is named "{row}".', "Install its package.")
     plugin: type = points[row].load()
     return plugin
 

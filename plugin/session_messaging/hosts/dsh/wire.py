@@ -12,7 +12,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any, BinaryIO
 
-from session_messaging.errors import Refusal
+from session_messaging.errors import Problem
 from session_messaging.values import Json
 
 MAX_LINE_BYTES = 64 * 1024 * 1024
@@ -112,8 +112,8 @@ class Wire:
         try:
             result = self._methods[method](**params)
             self._send({"id": key, "result": await result if inspect.isawaitable(result) else result})
-        except Refusal as refusal:
-            self._send({"id": key, "error": {"code": _FAILED, "message": str(refusal), "data": refusal.code}})
+        except Problem as problem:
+            self._send({"id": key, "error": {"code": _FAILED, "message": str(problem), "data": problem.code}})
         except Exception as error:
             log.exception("%s failed", method)
             self._send({"id": key, "error": {"code": _FAILED, "message": f"[internal] {error!r}. Tell the user."}})

@@ -3,26 +3,39 @@
 import asyncio
 import logging
 from collections.abc import Callable, Collection, Sequence
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from attrs import define
 
-from session_messaging.errors import Refusal, StoreError, Unreachable
+from session_messaging.errors import Refusal, Unreachable
+from session_messaging.events import Ended, Event, PersonWrote, Read
+from session_messaging.hosts.embedded.applications import Application
 from session_messaging.hosts.embedded.history import History
-from session_messaging.hosts.embedded.turn import Turn
+from session_messaging.hosts.embedded.tool_calls import ToolCalls
+from session_messaging.hosts.embedded.turn import Turn, TurnFunction
 from session_messaging.messaging import Messaging
-from session_messaging.messaging.journal import Ended, Event, PersonWrote, Read
+from session_messaging.messaging.hosted import HostedSessions
 from session_messaging.ports import Contents, Slot
+from session_messaging.runtime import Runtime
+from session_messaging.store import Transaction
 from session_messaging.values import Ending, Entry, MessageId, Relay, Result, Session, SessionId, Status
-
-if TYPE_CHECKING:
-    from session_messaging.hosts.embedded.host import EmbeddedHost
 
 T = TypeVar("T")
 
-_RETRY_SECONDS = 1.0
-
 log = logging.getLogger(__name__)
+
+
+@define(eq=False)
+class Surroundings:
+    """What all the agents of a process share."""
+
+    runtime: Runtime
+    sessions: HostedSessions
+    tools: ToolCalls
+    application: Application
+    run_turn: TurnFunction
+    #: The process is ending, so no turn may start.
+    closing: bool = False
 
 
 @define(eq=False)
@@ -38,9 +51,9 @@ def _stopped() -> Refusal:
 class Agent:
     """The inbox is only in memory: until a message is in the history, the outbox is its record."""
 
-    def __init__(self, host: "EmbeddedHost", session: SessionId) -> None:
-        self.host, self._id = host, session
-        self._runtime, self._store = host.runtime, host.runtime.store
+    def __init__(self, shared: Surroundings, session: SessionId) -> None:
+        self._shared, self._id, self.tools = shared, session, shared.tools
+        self._runtime, self._store, self._sessions = shared.runtime, shared.runtime.store, shared.sessions
         self.history = History(self._store, session)
         self.runner: asyncio.Task[None] | None = None
         self._turn: asyncio.Future[str | None] | None = None
@@ -56,7 +69,7 @@ class Agent:
         if not self._loaded:
             if not load:
                 return None
-            resumed = await self._store.write(self.load)
+            resumed = await self._store.transact(self.load)
         slots: dict[MessageId, Slot] = {
             key: "turn" if relay.delivery == "queue" else "step" for key, relay in self._inbox.items()
         }
@@ -73,30 +86,29 @@ class Agent:
     def rest(self) -> None:
         """A loaded session stays loaded until the process ends, as in DSH."""
 
-    def load(self) -> bool:
-        """Inside `Store.write`: take the session for this process. Says whether it was stored, rather than new."""
-        session, me = self.host.session(self._id), self._runtime.peers.id
+    def load(self, tx: Transaction) -> bool:
+        """Take the session for this process. Says whether it was stored, rather than new."""
+        session, me = self._session(), self._runtime.peers.id
         if session.owner not in (None, me):
             raise Unreachable("another process has that session open")
-        self.host.application.require(self._id)
-        if session.opening is not None:
-            self.history.begin(session.workspace, session.opening)
-        self.recover(self.host.directory.update(session, owner=me, status="idle", opening=None))
-        self._store.after_commit(lambda: setattr(self, "_loaded", True))
-        return session.opening is None
+        self._shared.application.require(self._id)
+        if session.origin.opening is not None:
+            self.history.begin(tx, session.workspace, session.origin.opening)
+        self.recover(tx, self._sessions.update(tx, session, owner=me, status="idle", opening=None))
+        tx.after_commit(lambda: setattr(self, "_loaded", True))
+        return session.origin.opening is None
 
-    def recover(self, session: Session) -> Session:
-        """Inside `Store.write`: report a turn whose end a crash, or messaging being off, left unreported."""
-        if session.reading and self._turn is None:
-            return self._record(session, [Ended(*self.history.last_ending())])
+    def recover(self, tx: Transaction, session: Session) -> Session:
+        """Report a turn whose end a crash, or messaging being off, left unreported."""
+        if session.turn.reading and self._turn is None:
+            return self._sessions.record(tx, session, [Ended(*self.history.last_ending())])
         return session
 
     async def prompt(self, text: str) -> str:
         if not self._loaded:
-            await self._store.write(self._load_for_person)
-        if messaging := self._runtime.find(Messaging):
-            await messaging.courier.round(self._id)  # Parked mail goes in first, and is read with the prompt.
-        if self.host.closing:
+            await self._store.transact(self._load_for_person)
+        await self._sessions.deliver(self._id)  # Parked mail goes in first, and is read with the prompt.
+        if self._shared.closing:
             raise _stopped()
         prompt = _Prompt(text, asyncio.get_running_loop().create_future())
         self._prompts.append(prompt)
@@ -104,21 +116,21 @@ class Agent:
         return await prompt.answer
 
     async def call(self, name: str, arguments: object) -> Result:
-        result = await self.host.call(self._id, name, arguments, by_agent=True)
+        result = await self.tools.call(self._id, name, arguments, by_agent=True)
         self._carried.update(result.carries)
         return result
 
     async def save(self, state: str) -> None:
         saved = self._saved = set(self._carried)
-        await self._persist(lambda: self._save(state, saved))
+        await self._persist(lambda tx: self._save(tx, state, saved))
 
     async def read(self) -> list[Entry]:
         if all(relay.delivery == "queue" for relay in self._inbox.values()):
             return []
-        return (await self._persist(lambda: self._take(None, first=False)))[1]
+        return (await self._persist(lambda tx: self._take(tx, None, first=False)))[1]
 
     async def show(self, status: Status) -> None:
-        await self._persist(lambda: self.host.directory.update(self.host.session(self._id), status=status))
+        await self._persist(lambda tx: self._sessions.update(tx, self._session(), status=status))
 
     async def stop(self) -> None:
         """A person's Stop."""
@@ -128,20 +140,20 @@ class Agent:
                 self._turn.cancel()
             await asyncio.wait([self.runner])
 
-    def _load_for_person(self) -> None:
-        application = self.host.application
+    def _load_for_person(self, tx: Transaction) -> None:
+        application = self._shared.application
         if (name := application.of(self._id)) is None:
-            application.adopt(self._id)
+            application.adopt(tx, self._id)
         elif not application.owns(self._id):
             cure = f"Write to it there. If that is this application, give Embedded name={name!r}, or call adopt."
-            raise Refusal("other_application", f"That session belongs to the application {name!r}. {cure}")
+            raise Refusal("other_application", f"That session belongs to the application {name!r}.", cure)
         try:
-            self.load()
+            self.load(tx)
         except Unreachable as error:
-            raise Refusal("session_busy", "Another process has that session open. Write to it there.") from error
+            raise Refusal("session_busy", "Another process has that session open.", "Write to it there.") from error
 
     def _wake(self) -> None:
-        if not self.runner and not self.host.closing:
+        if not self.runner and not self._shared.closing:
             self.runner = asyncio.create_task(self._run())
 
     async def _run(self) -> None:
@@ -149,7 +161,7 @@ class Agent:
         try:
             while await self._may_go_on() and (self._prompts or self._has_waking_mail()):
                 prompt = self._prompts[0] if self._prompts else None
-                session, entries = await self._persist(lambda: self._take(prompt, first=True))  # noqa: B023
+                session, entries = await self._persist(lambda tx: self._take(tx, prompt, first=True))  # noqa: B023
                 if entries:
                     await self._run_turn(Turn(self, session, entries), prompt)
         finally:
@@ -158,12 +170,12 @@ class Agent:
                     unanswered.answer.set_exception(_stopped())
             self._prompts.clear()
             self.runner, self._stopping = None, False
-        if self._inbox and (messaging := self._runtime.find(Messaging)):
-            messaging.courier.kick(self._id)
+        if self._inbox:
+            self._sessions.deliver_soon(self._id)
 
     async def _may_go_on(self) -> bool:
         await self._runtime.steady.wait()
-        return not (self._stopping or self.host.closing)
+        return not (self._stopping or self._shared.closing)
 
     def _has_waking_mail(self) -> bool:
         waking = any(relay.delivery != "context" for relay in self._inbox.values())
@@ -172,13 +184,13 @@ class Agent:
     async def _run_turn(self, turn: Turn, prompt: _Prompt | None) -> None:
         ending: Ending = "completed"
         text, failure = "", None
-        self._turn = asyncio.ensure_future(self.host.run_turn(turn))
+        self._turn = asyncio.ensure_future(self._shared.run_turn(turn))
         try:
             if self._stopping:
                 self._turn.cancel()
             text = (await self._turn or "").encode(errors="replace").decode()
         except asyncio.CancelledError:
-            if self.host.closing:
+            if self._shared.closing:
                 raise
             ending = "interrupted"
         except Exception as error:
@@ -187,9 +199,9 @@ class Agent:
             ending, failure = "failed", error
         if self._stopping:  # Also if the turn function caught the cancellation.
             ending = "stopped"
-        await self._persist(lambda: self._end(ending, text, turn))
-        if self._carried and (messaging := self._runtime.find(Messaging)):
-            messaging.courier.kick(self._id)  # Those that are still unread now come as messages.
+        await self._persist(lambda tx: self._end(tx, ending, text, turn))
+        if self._carried:
+            self._sessions.deliver_soon(self._id)  # Those that are still unread now come as messages.
         self._turn, self._carried, self._saved = None, set(), set()
         if prompt and not prompt.answer.done():
             if failure:
@@ -199,48 +211,50 @@ class Agent:
             else:
                 prompt.answer.set_exception(_stopped())
 
-    def _take(self, prompt: _Prompt | None, *, first: bool) -> tuple[Session, list[Entry]]:
+    def _take(self, tx: Transaction, prompt: _Prompt | None, *, first: bool) -> tuple[Session, list[Entry]]:
         """Move into the history all that is ready for this step and, as a turn begins, one prompt or queued message."""
-        session, now = self.recover(self.host.session(self._id)), self._runtime.clock.now()
-        ready = [relay for relay in self._inbox.values() if relay.delivery != "queue"]
-        if first and not prompt:
-            ready += [relay for relay in self._inbox.values() if relay.delivery == "queue"][:1]
-        relays = []
-        if messaging := self._runtime.find(Messaging):
-            self._store.after_commit(lambda: [self._inbox.pop(relay.message.id, None) for relay in ready])
-            if not session.archived:
-                # After a reload, the courier no longer knows what a tool's result has carried.
-                unseen = [relay for relay in ready if relay.message.id not in self._carried]
-                relays = [relay for relay in unseen if messaging.outbox.awaits(self._id, relay.message.id)]
-        entries = [self.history.add_relay(relay, now) for relay in relays]
+        session, now = self.recover(tx, self._session()), self._runtime.clock.now()
+        ready = self._ready(starts_turn=first and not prompt)
+        tx.after_commit(lambda: self._drop(ready))
+        # After a reload, the courier no longer knows what a tool's result has carried.
+        unseen = [relay for relay in ready if relay.message.id not in self._carried and not session.archived]
+        relays = [relay for relay in unseen if self._sessions.is_due(self._id, relay.message.id)]
+        entries = [self.history.add_relay(tx, relay, now) for relay in relays]
         events: list[Event] = [Read(relay.message.id, now, started=first and not prompt) for relay in relays]
         if prompt:
-            self._store.after_commit(lambda: self._prompts.remove(prompt))
-            entries.append(self.history.add_prompt(prompt.text, now))
+            tx.after_commit(lambda: self._prompts.remove(prompt))
+            entries.append(self.history.add_prompt(tx, prompt.text, now))
             events.append(PersonWrote(now))
-        return self._record(session, events, status="running") if entries else session, entries
+        if entries:
+            session = self._sessions.record(tx, session, events, status="running")
+        return session, entries
 
-    def _end(self, ending: Ending, text: str, turn: Turn) -> None:
+    def _ready(self, *, starts_turn: bool) -> list[Relay]:
+        """While messaging is off, mail stays in the inbox."""
+        if self._runtime.find(Messaging) is None:
+            return []
+        ready = [relay for relay in self._inbox.values() if relay.delivery != "queue"]
+        queued = [relay for relay in self._inbox.values() if relay.delivery == "queue"]
+        return ready + queued[:1] if starts_turn else ready
+
+    def _drop(self, relays: Sequence[Relay]) -> None:
+        for relay in relays:
+            self._inbox.pop(relay.message.id, None)
+
+    def _end(self, tx: Transaction, ending: Ending, text: str, turn: Turn) -> None:
         now = self._runtime.clock.now()
-        self.history.add_ending(ending, text, now)
-        self._save(turn.next_state, self._carried if ending == "completed" else self._saved)
-        self._record(self.host.session(self._id), [Ended(ending, now, text, turn.tokens)], status="idle")
+        self.history.add_ending(tx, ending, text, now)
+        self._save(tx, turn.next_state, self._carried if ending == "completed" else self._saved)
+        self._sessions.record(tx, self._session(), [Ended(ending, now, text, turn.tokens)], status="idle")
 
-    def _save(self, state: str | None, carried: Collection[MessageId]) -> None:
+    def _save(self, tx: Transaction, state: str | None, carried: Collection[MessageId]) -> None:
         if state is not None:
-            self.history.save_state(state)
-        self.host.mark_carried(self._id, carried)
+            self.history.save_state(tx, state)
+        self.tools.mark_carried(tx, self._id, carried)
 
-    def _record(self, session: Session, events: list[Event], **facts: object) -> Session:
-        if messaging := self._runtime.find(Messaging):
-            return messaging.journal.record(session, events, **facts)
-        return self.host.directory.update(session, **facts)
+    def _session(self) -> Session:
+        return self._sessions.require(self._id)
 
-    async def _persist(self, job: Callable[[], T]) -> T:
+    async def _persist(self, job: Callable[[Transaction], T]) -> T:
         """A turn can neither go on nor end without its record, so this outlasts a store that is locked or full."""
-        while True:
-            try:
-                return await self._store.write(job)
-            except StoreError as error:
-                log.warning("%s", error)
-                await asyncio.sleep(_RETRY_SECONDS)
+        return await self._runtime.scheduler.retry(lambda: self._store.transact(job))

@@ -1,13 +1,16 @@
 """Several applications may share a home. Each session belongs to one, and no other runs its turns."""
 
 import inspect
+import json
 import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from session_messaging.errors import Unreachable
-from session_messaging.store import Store
+from session_messaging.messaging.hosted import HostedSessions
+from session_messaging.runtime import Runtime
+from session_messaging.store import Transaction
 from session_messaging.values import Session, SessionId
 
 
@@ -32,31 +35,37 @@ def _place(module: Mapping[str, Any]) -> str:
 
 
 class Application:
-    """This process's application. Methods that change something run inside `Store.write`."""
+    """This process's application."""
 
-    def __init__(self, store: Store, name: str) -> None:
-        self._store, self._name = store, name
+    def __init__(self, runtime: Runtime, name: str) -> None:
+        self._runtime, self._name = runtime, name
 
-    def join(self, process: str) -> None:
+    def join(self, tx: Transaction, sessions: HostedSessions) -> None:
         """Say that this application is running, and take the sessions that belong to none.
 
         They are left alone while a process of no known application is running, as they may be its sessions.
         """
-        self._store.run("INSERT INTO embedded_processes VALUES (?, ?)", (process, self._name))
-        if not self._store.one("SELECT 1 FROM processes WHERE id NOT IN (SELECT process FROM embedded_processes)"):
-            sql = "INSERT OR IGNORE INTO embedded_owners SELECT id, ? FROM sessions WHERE host = 'embedded'"
-            self._store.run(sql, (self._name,))
+        peers = self._runtime.peers
+        tx.run("INSERT INTO embedded_processes VALUES (?, ?)", (peers.id, self._name))
+        known = {process for (process,) in tx.run("SELECT process FROM embedded_processes")}
+        if known.issuperset(peers.running()):
+            sql = "INSERT OR IGNORE INTO embedded_owners SELECT value, ? FROM json_each(?)"
+            tx.run(sql, (self._name, json.dumps(sessions.ids())))
 
-    def enter(self, session: Session) -> None:
+    def enter(self, tx: Transaction, session: Session) -> None:
         """A new session belongs to the application of the session that opened it, or else to this one."""
-        if name := self.of(session.creator) if session.creator else self._name:
-            self._assign(session.id, name)
+        creator = session.origin.creator
+        name = self.of(creator) if creator else self._name
+        if name:
+            self._assign(tx, session.id, name)
 
-    def adopt(self, session: SessionId) -> None:
-        self._assign(session, self._name)
+    def adopt(self, tx: Transaction, session: SessionId) -> None:
+        self._assign(tx, session, self._name)
 
     def of(self, session: SessionId) -> str | None:
-        name: str | None = self._store.one("SELECT application FROM embedded_owners WHERE session = ?", (session,))
+        name: str | None = self._runtime.store.one(
+            "SELECT application FROM embedded_owners WHERE session = ?", (session,)
+        )
         return name
 
     def owns(self, session: SessionId) -> bool:
@@ -66,9 +75,9 @@ class Application:
         """Raise `Unreachable`, in words for a receipt, unless `session` is this application's."""
         if self.owns(session):
             return
-        if self._store.one("SELECT 1 FROM embedded_processes WHERE application = ?", (self.of(session),)):
+        if self._runtime.store.one("SELECT 1 FROM embedded_processes WHERE application = ?", (self.of(session),)):
             raise Unreachable("another application runs that session, and delivers it")
         raise Unreachable("it is delivered when the application that runs that session next starts")
 
-    def _assign(self, session: SessionId, name: str) -> None:
-        self._store.run("REPLACE INTO embedded_owners VALUES (?, ?)", (session, name))
+    def _assign(self, tx: Transaction, session: SessionId, name: str) -> None:
+        tx.run("REPLACE INTO embedded_owners VALUES (?, ?)", (session, name))

@@ -2,7 +2,7 @@
 
 import json
 
-from session_messaging.store import Store
+from session_messaging.store import Store, Transaction
 from session_messaging.values import Ending, Entry, Json, Relay, SessionId
 
 STEPS = [
@@ -29,14 +29,14 @@ _ADD = "INSERT INTO embedded_history VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
 
 
 class History:
-    """One session's. Methods that change something run inside `Store.write`."""
+    """One session's."""
 
     def __init__(self, store: Store, session: SessionId) -> None:
         self._store, self._id = store, session
 
-    def begin(self, workspace: str, settings: Json) -> None:
-        self._store.run("INSERT OR IGNORE INTO embedded_workspaces VALUES (?)", (workspace,))
-        self._store.run("INSERT OR IGNORE INTO embedded_sessions VALUES (?, ?, NULL)", (self._id, json.dumps(settings)))
+    def begin(self, tx: Transaction, workspace: str, settings: Json) -> None:
+        tx.run("INSERT OR IGNORE INTO embedded_workspaces VALUES (?)", (workspace,))
+        tx.run("INSERT OR IGNORE INTO embedded_sessions VALUES (?, ?, NULL)", (self._id, json.dumps(settings)))
 
     def settings(self) -> Json:
         settings: Json = json.loads(self._store.one("SELECT settings FROM embedded_sessions WHERE id = ?", (self._id,)))
@@ -46,22 +46,20 @@ class History:
         state: str | None = self._store.one("SELECT state FROM embedded_sessions WHERE id = ?", (self._id,))
         return state
 
-    def save_state(self, state: str) -> None:
-        self._store.run("UPDATE embedded_sessions SET state = ? WHERE id = ?", (state, self._id))
+    def save_state(self, tx: Transaction, state: str) -> None:
+        tx.run("UPDATE embedded_sessions SET state = ? WHERE id = ?", (state, self._id))
 
-    def add_prompt(self, text: str, at: float) -> Entry:
-        self._store.run(_ADD, (self._id, "person", at, None, None, None, "", "", text))
+    def add_prompt(self, tx: Transaction, text: str, at: float) -> Entry:
+        tx.run(_ADD, (self._id, "person", at, None, None, None, "", "", text))
         return Entry("person", text, at)
 
-    def add_relay(self, relay: Relay, at: float) -> Entry:
+    def add_relay(self, tx: Transaction, relay: Relay, at: float) -> Entry:
         key, body = relay.message.id, relay.message.body
-        self._store.run(
-            _ADD, (self._id, "relay", at, None, key, json.dumps(relay.source), relay.head, relay.tail, body)
-        )
+        tx.run(_ADD, (self._id, "relay", at, None, key, json.dumps(relay.source), relay.head, relay.tail, body))
         return Entry("relay", relay.text, at, key, relay.source, body)
 
-    def add_ending(self, ending: Ending, text: str, at: float) -> None:
-        self._store.run(_ADD, (self._id, "agent", at, ending, None, None, "", "", text))
+    def add_ending(self, tx: Transaction, ending: Ending, text: str, at: float) -> None:
+        tx.run(_ADD, (self._id, "agent", at, ending, None, None, "", "", text))
 
     def last_ending(self) -> tuple[Ending, float, str]:
         """How the latest turn ended, when, and with what text. One with no recorded end was interrupted."""

@@ -2,19 +2,33 @@
 
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
-from typing import TYPE_CHECKING
+from typing import Protocol
 
+from session_messaging.hosts.embedded.history import History
+from session_messaging.hosts.embedded.tool_calls import ToolCalls
 from session_messaging.runtime import Tool
-from session_messaging.values import Entry, Json, Result, Session
+from session_messaging.values import Entry, Json, Result, Session, Status
 
-if TYPE_CHECKING:
-    from session_messaging.hosts.embedded.agent import Agent
+
+class Runner(Protocol):
+    """Whatever runs the turn."""
+
+    history: History
+    tools: ToolCalls
+
+    async def call(self, name: str, arguments: object) -> Result: ...
+
+    async def save(self, state: str) -> None: ...
+
+    async def read(self) -> list[Entry]: ...
+
+    async def show(self, status: Status) -> None: ...
 
 
 class Turn:
     """One turn of one session. The function returns the agent's last words, or None."""
 
-    def __init__(self, agent: "Agent", session: Session, messages: list[Entry]) -> None:
+    def __init__(self, agent: Runner, session: Session, messages: list[Entry]) -> None:
         self._agent = agent
         self.session = session
         #: What began this turn: a person's prompt, relays, or both. They are in the history already.
@@ -47,7 +61,7 @@ class Turn:
     @property
     def tools(self) -> list[Tool]:
         """The tools to offer the model now. Each has a `name`, a `description` and JSON Schema `parameters`."""
-        return self._agent.host.tools(self.session)
+        return self._agent.tools.offered(self.session)
 
     async def call(self, name: str, /, **arguments: object) -> Result:
         """Run one of `tools` as this session. A `Refusal`, as a string, is meant for the model."""
@@ -67,7 +81,7 @@ class Turn:
 
     def check(self, name: str, /, **arguments: object) -> None:
         """Before one of the application's own tools runs: raises `Refusal` if a plugin denies it."""
-        self._agent.host.check(self.session, name, arguments)
+        self._agent.tools.check(self.session, name, arguments)
 
     @asynccontextmanager
     async def waiting(self) -> AsyncIterator[None]:

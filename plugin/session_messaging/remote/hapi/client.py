@@ -9,10 +9,9 @@ from urllib.parse import quote
 
 import aiohttp
 
-from session_messaging.errors import Refusal
+from session_messaging.api import Json, Problem, Refusal
 from session_messaging.remote.hapi.config import TOKEN_CURE, Access
 from session_messaging.remote.hapi.wire import Peer, Post, dig, items, peer_of, post_of, text, whole, word
-from session_messaging.values import Json
 
 #: Above the largest message that can be configured, however JSON escapes it.
 MAX_ANSWER_BYTES = 16 << 20
@@ -56,10 +55,10 @@ class Hub:
 
     def unavailable(self, cause: str) -> HubError:
         return HubError(
-            "unavailable", f"The HAPI hub at {self.access.url} {cause}. Check its address and that it runs."
+            "unavailable", f"The HAPI hub at {self.access.url} {cause}.", "Check its address and that it runs."
         )
 
-    def report(self, error: Refusal) -> None:
+    def report(self, error: Problem) -> None:
         """Log a failure in the background, once for each outage."""
         if not self._failing:
             log.warning("%s", error)
@@ -67,7 +66,8 @@ class Hub:
 
     async def sessions(self, limit: int | None = None) -> list[Peer]:
         """Most recently updated first."""
-        found = await self._expect("GET", "/api/sessions?order=updatedAt" + f"&limit={limit}" * bool(limit))
+        path = "/api/sessions?order=updatedAt"
+        found = await self._expect("GET", f"{path}&limit={limit}" if limit else path)
         return list(filter(None, map(peer_of, items(found, "sessions"))))
 
     async def session(self, key: str) -> Peer | None:
@@ -180,7 +180,7 @@ class Hub:
         raise self.unavailable("redirects elsewhere, where credentials are not sent")
 
     def _rejected(self) -> HubError:
-        return HubError("auth_failed", f"The HAPI hub at {self.access.url} rejects the token. {TOKEN_CURE}")
+        return HubError("auth_failed", f"The HAPI hub at {self.access.url} rejects the token.", TOKEN_CURE)
 
 
 def _posts(found: Any) -> list[Post]:
@@ -189,4 +189,4 @@ def _posts(found: Any) -> list[Post]:
 
 def _unreadable() -> Unreadable:
     limit = f"over {MAX_ANSWER_BYTES >> 20} MB or too deeply nested"
-    return Unreadable("unavailable", f"The HAPI hub's answer is {limit}. Ask for less.")
+    return Unreadable("unavailable", f"The HAPI hub's answer is {limit}.", "Ask for less.")

@@ -11,9 +11,7 @@ from uuid import NAMESPACE_URL, uuid5
 
 from attrs import field, frozen
 
-from session_messaging.errors import Refusal
-from session_messaging.runtime import About
-from session_messaging.values import SessionId
+from session_messaging.api import About, Refusal, SessionId
 
 TOKEN_CURE = "Set CLI_API_TOKEN to the hub's access token, or tokenFile to a file that holds it."
 _URL_RULE = "must be an http:// or https:// address with no user name, password or query"
@@ -75,7 +73,7 @@ def find_hub(config: Config) -> Access | None:
     if not (url := config.api_url or os.environ.get("HAPI_API_URL", "").strip()):
         return None
     if not _is_address(url):
-        raise Refusal("bad_args", f"HAPI_API_URL {_URL_RULE}. Correct it, or set apiUrl.")
+        raise Refusal("bad_args", f"HAPI_API_URL {_URL_RULE}.", "Correct it, or set apiUrl.")
     return Access(url.rstrip("/"), _token(config), _headers())
 
 
@@ -104,9 +102,9 @@ def _token(config: Config) -> str:
             with Path(config.token_file).expanduser().open(encoding="utf-8-sig") as file:
                 token = file.read(4096)
         except (OSError, ValueError, RuntimeError):
-            raise Refusal("bad_args", f"The file named by tokenFile cannot be read. {TOKEN_CURE}") from None
+            raise Refusal("bad_args", "The file named by tokenFile cannot be read.", TOKEN_CURE) from None
     if not _HEADER_VALUE.fullmatch(token := token.strip()):
-        raise Refusal("bad_args", f"A HAPI hub is named, but its token is missing or malformed. {TOKEN_CURE}")
+        raise Refusal("bad_args", "A HAPI hub is named, but its token is missing or malformed.", TOKEN_CURE)
     return token
 
 
@@ -120,4 +118,4 @@ def _headers() -> Mapping[str, str]:
         for name, value in headers.items()
     ):
         return headers
-    raise Refusal("bad_args", "HAPI_EXTRA_HEADERS_JSON is not a JSON object of header names and values. Correct it.")
+    raise Refusal("bad_args", "HAPI_EXTRA_HEADERS_JSON is not a JSON object of header names and values.", "Correct it.")

@@ -1,10 +1,18 @@
 """HAPI's three tools over the sessions of this home."""
 
-from session_messaging.messaging import Messaging
-from session_messaging.messaging.framing import age
-from session_messaging.messaging.transcripts import check_readable, frame_transcript
-from session_messaging.runtime import Context
-from session_messaging.values import Draft, Json, Result, Session, quote
+from session_messaging.api import (
+    Capability,
+    Context,
+    Draft,
+    Json,
+    Messaging,
+    Result,
+    Session,
+    age,
+    check_readable,
+    frame_transcript,
+    quote,
+)
 
 
 def facts(session: Session, flavor: str) -> Json:
@@ -29,7 +37,9 @@ def line(peer: Json, now: float) -> str:
 
 
 def listed(peers: list[Json], now: float, *, more: bool) -> Result:
-    lines = [line(peer, now) for peer in peers] + ["There are more: raise limit, or use an id."] * more
+    lines = [line(peer, now) for peer in peers]
+    if more:
+        lines.append("There are more: raise limit, or use an id.")
     return Result("\n".join(lines) or "No peer sessions.", {"peers": peers, "more": more})
 
 
@@ -42,13 +52,14 @@ class LocalPeers:
         self._context, self._messaging = context, messaging
 
     async def list(self, caller: Session, limit: int) -> Result:
-        sessions, total = self._messaging.directory.recent(caller, self._messaging.places(caller), "", limit)
+        sessions, total = self._messaging.recent(caller, limit)
         peers = [facts(session, session.host) for session in sessions]
         return listed(peers, self._context.clock.now(), more=total > len(peers))
 
     async def inspect(self, caller: Session, address: str, limit: int) -> Result:
         session = await self._messaging.find(caller, address)
         check_readable(caller, session, across_workspaces=False)
+        self._context.host.require(Capability.TRANSCRIPT)
         entries, now = await self._context.host.transcript(session.id, limit), self._context.clock.now()
         return inspected(facts(session, session.host), frame_transcript(session.label, entries, now), now)
 

@@ -4,72 +4,85 @@ import asyncio
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 
-from attrs import define, evolve
+from attrs import Factory, define, evolve
 
-from session_messaging.errors import Refusal, Unreachable
-from session_messaging.hookspecs import hookimpl
-from session_messaging.messaging import Messaging
-from session_messaging.messaging.framing import frame
-from session_messaging.ports import Contents, Inbox
+from session_messaging.api import (
+    Backoff,
+    Contents,
+    Context,
+    Delivery,
+    Inbox,
+    Message,
+    MessageId,
+    Messaging,
+    Refusal,
+    Relay,
+    Session,
+    SessionId,
+    Transaction,
+    Transport,
+    Unreachable,
+    frame,
+    hookimpl,
+)
 from session_messaging.remote.hapi.client import MAX_ROWS, Hub, HubError
-from session_messaging.remote.hapi.records import HOST, NOBODY, PLACE, Records
+from session_messaging.remote.hapi.records import HOST, NOBODY, Records
 from session_messaging.remote.hapi.wire import HUB_ID, Peer, local_id
-from session_messaging.runtime import Context
-from session_messaging.values import Delivery, Message, MessageId, Relay, Session, SessionId
 
 #: How long mail waits for a session that does not come up. After a restart of the hub, none is up at first.
 WAKE_SECONDS = 60.0
-_FIRST_CHECK_SECONDS, _LAST_CHECK_SECONDS = 0.25, 60.0
-_CANCEL_AGAIN_SECONDS = 5.0
 #: How far before its last messages an agent's last words are looked for.
 _SPARE_ROWS = 10
 _BUSY = "another process is passing that session's mail to the hub"
 
 
 class Outgoing:
-    def __init__(self, context: Context, messaging: Messaging, hub: Hub, records: Records, *, publish: bool) -> None:
+    def __init__(
+        self, context: Context, messaging: Messaging, transport: Transport, hub: Hub, records: Records, *, publish: bool
+    ) -> None:
         self._context, self._messaging, self._hub, self._records = context, messaging, hub, records
-        self._publish = publish
+        self._transport, self._publish = transport, publish
         self._inboxes: dict[SessionId, HubInbox] = {}
 
     async def check_receipts(self, session: SessionId) -> None:
         """Learn now what `session` has taken."""
         if inbox := self._inboxes.get(session):
             inbox.stop_waiting()
-        await self._messaging.courier.round(session)
+        await self._messaging.deliver(session, seconds=None)
 
     @hookimpl
     def session_resolve(self, session: Session) -> Inbox | None:
         if session.host != HOST:
             return None
         if session.id not in self._inboxes:
-            self._inboxes[session.id] = HubInbox(self._context, self._messaging, self._hub, self._records, session.id)
+            self._inboxes[session.id] = HubInbox(
+                self._context, self._messaging, self._transport, self._hub, self._records, session.id
+            )
         return self._inboxes[session.id]
 
     @hookimpl
-    def message_changed(self, message: Message) -> None:
+    def message_changed(self, tx: Transaction, message: Message) -> None:
         if message.state == "failed" and message.code == "removed":
-            recipient = self._messaging.directory.get(message.recipient)
+            recipient = self._messaging.session(message.recipient)
             if recipient and recipient.host == HOST:
-                self._context.store.after_commit(lambda: self._context.spawn(self._take_back(message)))
+                tx.after_commit(lambda: self._context.spawn(self._take_back(message)))
 
     async def _take_back(self, message: Message) -> None:
         key = local_id(message, self._hub.access.hub_id(message.sender))
-        while True:
-            try:
-                return await self._hub.cancel(self._records.current(message.recipient), key)
-            except HubError as error:
-                self._hub.report(error)
-            await self._context.clock.sleep(_CANCEL_AGAIN_SECONDS)
+        await self._context.scheduler.retry(
+            lambda: self._hub.cancel(self._records.current(message.recipient), key),
+            on=HubError,
+            report=self._hub.report,
+        )
 
     @hookimpl
     def turn_trigger(self, message: Message, recipient: Session, delivery: Delivery) -> Relay | None:
         """The usual frame, but an agent on the hub has other means to answer."""
         if recipient.host != HOST:
             return None
-        sender = self._messaging.directory.get(message.sender)
+        sender = self._messaging.session(message.sender)
         hint = "It cannot be pinged: answer in your own conversation, which it can read."
-        if self._publish and sender and self._messaging.reach.allows(PLACE, sender.place):
+        if self._publish and sender and self._transport.is_shared(sender):
             hint = (
                 f"If needed, reply with ping_peer to {self._hub.access.hub_id(sender.id)}; never just to acknowledge."
             )
@@ -82,13 +95,14 @@ class HubInbox:
 
     _context: Context
     _messaging: Messaging
+    _transport: Transport
     _hub: Hub
     _records: Records
     _session: SessionId
     _peer: Peer | None = None
     _down_since: float | None = None
     _check: asyncio.Task[None] | None = None
-    _delay: float = _FIRST_CHECK_SECONDS
+    _backoff: Backoff = Factory(lambda: Backoff(0.25, 60))
 
     async def open(self, *, load: bool) -> Contents:
         if self._session == NOBODY:
@@ -101,7 +115,7 @@ class HubInbox:
                 self._peer = peer = await self._look_up()
                 taken = await self._hub.taken(peer.id, [self._local_id(message) for message in mail])
                 discarded = await self._discarded(taken)
-            await self._context.store.write(self._settle, peer, mail, taken, discarded)
+            await self._context.store.transact(self._settle, peer, mail, taken, discarded)
         inside = [message.id for message in self._mail() if message.state != "queued"]
         return Contents(dict.fromkeys(inside, "taken"), awake=True, forwarding=self._forwarding())
 
@@ -112,7 +126,7 @@ class HubInbox:
         if not relays:
             return True
         assert self._peer, "`open` looks it up whenever there is mail to post"
-        async with self._records.lease(self._session) as mine:
+        async with self._transport.lease(self._session) as mine:
             if not mine:
                 raise Unreachable(_BUSY, retry=True)
             with self._waiting_out_faults():
@@ -126,17 +140,18 @@ class HubInbox:
         """Make the next round ask the hub. Between checks, a round with nothing new asks nothing."""
         if self._check:
             self._check.cancel()
-        self._check, self._delay = None, _FIRST_CHECK_SECONDS
+        self._check = None
+        self._backoff.reset()
 
     async def _check_later(self) -> None:
-        await self._context.clock.sleep(self._delay)
-        self._check, self._delay = None, min(2 * self._delay, _LAST_CHECK_SECONDS)
-        self._messaging.courier.kick(self._session)
+        await self._context.scheduler.pause(self._backoff)
+        self._check = None
+        self._messaging.deliver_soon(self._session)
 
     async def _look_up(self) -> Peer:
         if peer := await self._hub.session(key := self._records.current(self._session)):
             return peer
-        if self._records.leased_to_another(self._session) or key != self._records.current(self._session):
+        if self._transport.is_leased_elsewhere(self._session) or key != self._records.current(self._session):
             raise Unreachable(_BUSY, retry=True)  # Resuming it may have given it another id.
         raise Refusal("not_found", "that session is no longer on the hub")
 
@@ -151,7 +166,7 @@ class HubInbox:
 
     def _can_leave(self, message: Message) -> bool:
         """Another home can take the quiet notice that a person refused its message, which it believes was read."""
-        is_failure = message.is_notice and message.id.endswith(".failed")
+        is_failure = message.topic == "failed"
         return is_failure and message.delivery == "context" and bool(self._peer and self._peer.published)
 
     async def _discarded(self, taken: dict[str, float]) -> set[str]:
@@ -165,21 +180,22 @@ class HubInbox:
         last_words = max((post.at for post in posts if post.role == "agent"), default=0)
         return {key for key, at in taken.items() if at > last_words}
 
-    def _settle(self, peer: Peer, mail: Sequence[Message], taken: dict[str, float], discarded: set[str]) -> None:
+    def _settle(
+        self, tx: Transaction, peer: Peer, mail: Sequence[Message], taken: dict[str, float], discarded: set[str]
+    ) -> None:
         """`mail` was read before the hub was asked, so whatever it calls delivered has been on the hub."""
-        outbox = self._messaging.outbox
-        self._records.note(evolve(peer, id=self._session))
+        self._records.note(tx, evolve(peer, id=self._session))
         for message in mail:
             key = self._local_id(message)
             if key in discarded:
-                outbox.fail(message.id, "session_ended", "that session ended before it got to it")
+                self._messaging.fail(tx, message.id, "session_ended", "that session ended before it got to it")
             elif taken.get(key):
-                outbox.mark_read_elsewhere(message.id)
+                self._transport.hear(tx, message.id, "read")
             elif key in taken:  # If it is still queued, an attempt that seemed to fail had worked.
-                sql = "UPDATE messages SET state = 'delivered' WHERE id = ? AND state = 'queued'"
-                self._context.store.run(sql, (message.id,))
+                if message.state == "queued":
+                    self._transport.mark_forwarded(tx, message.id)
             elif message.state in ("delivered", "parked"):
-                outbox.fail(message.id, "removed", "a person removed it on the hub")
+                self._messaging.fail(tx, message.id, "removed", "a person removed it on the hub")
 
     async def _post(self, peer: Peer, relays: Sequence[Relay]) -> bool:
         # Another process may have posted some since `open`, and the hub would push a repeat to the agent again.
@@ -193,13 +209,13 @@ class HubInbox:
             key, why = await self._hub.resume(peer.id)
             if not HUB_ID.fullmatch(key):
                 return await self._give_up(mail, "resume_failed", f"the hub cannot resume that session ({why})")
-            await self._context.store.write(self._records.move, self._session, key)
+            await self._context.store.transact(self._records.move, self._session, key)
             peer = await self._look_up()
         if not peer.ready:
             return await self._give_up(mail, "timeout", "that session has not finished starting")
         self._down_since = None
         self.stop_waiting()
-        await self._context.store.write(self._records.count_hops, mail)
+        await self._context.store.transact(self._records.count_hops, mail)
         for relay in relays:
             mode = "steer" if relay.delivery == "steer" else "queue"
             body = {"text": relay.text, "localId": self._local_id(relay.message), "deliveryMode": mode}
@@ -212,14 +228,16 @@ class HubInbox:
         now = self._context.clock.now()
         self._down_since = self._down_since or now
         if now - self._down_since < WAKE_SECONDS:
-            mail = [each for each in mail if code == "resume_failed" and each.id in self._messaging.notices.awaited]
+            mail = [each for each in mail if code == "resume_failed" and self._transport.sender_waits(each.id)]
         if not mail:
             raise Unreachable(f"{reason}, and it is tried again for a minute", retry=True)
         return await self._fail(mail, code, reason)
 
     async def _fail(self, mail: Sequence[Message], code: str, reason: str) -> bool:
         """Gives what `put` must then answer."""
-        await self._context.store.write(lambda: [self._messaging.outbox.fail(each.id, code, reason) for each in mail])
+        await self._context.store.transact(
+            lambda tx: [self._messaging.fail(tx, each.id, code, reason) for each in mail]
+        )
         return False
 
     @contextmanager
@@ -232,7 +250,7 @@ class HubInbox:
             raise Unreachable(f"it is sent when the hub can be used again ({error.code})", retry=True) from None
 
     def _mail(self) -> list[Message]:
-        return [message for message in self._messaging.outbox.unread(self._session) if message.state != "held"]
+        return [message for message in self._messaging.unread(self._session) if message.state != "held"]
 
     def _local_id(self, message: Message) -> str:
         return local_id(message, self._hub.access.hub_id(message.sender))

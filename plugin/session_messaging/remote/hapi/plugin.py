@@ -5,18 +5,27 @@ from collections.abc import Iterable
 from importlib.util import find_spec
 from typing import Annotated
 
-from session_messaging.errors import Refusal
-from session_messaging.hookspecs import hookimpl
-from session_messaging.messaging import Messaging
-from session_messaging.messaging.addressing import MAX_ADDRESS
+from session_messaging.api import (
+    MAX_ADDRESS,
+    About,
+    Context,
+    Finding,
+    Kind,
+    Messaging,
+    Refusal,
+    Result,
+    Session,
+    declared_tools,
+    hookimpl,
+    tool,
+)
 from session_messaging.remote.hapi.config import Access, find_hub, tools_disabled
 from session_messaging.remote.hapi.config import Config as Settings
 from session_messaging.remote.hapi.local import LocalPeers
-from session_messaging.runtime import About, Context, tool
-from session_messaging.runtime.tools import declared_tools
-from session_messaging.values import Finding, Result, Session
+from session_messaging.remote.hapi.records import STEPS
 
 _DEFAULT = 30
+_NO_SENDER = "The hub names no sender: if the text gives a session id, reply there with ping_peer."
 _CITED = re.compile(r"/sessions/([\w-]+)", re.ASCII)
 
 Count = Annotated[int, About(f"Default {_DEFAULT}", 1, 100)]
@@ -25,6 +34,8 @@ Prefix = Annotated[str, About("Session id, or a unique start of one", most=MAX_A
 
 class Hapi:
     Config = Settings
+    steps = STEPS
+    kinds = (Kind("ping", {"NO_SENDER": _NO_SENDER}),)
 
     def __init__(self, context: Context, config: Settings) -> None:
         self._context, self._config = context, config
@@ -47,8 +58,7 @@ class Hapi:
 
             await probe(access)
         except Refusal as refusal:
-            cause, _, cure = refusal.text.partition(". ")
-            return [Finding(False, f"{cause}.", cure)]
+            return [Finding.of(refusal)]
         return [Finding(True, f"The HAPI hub at {access.url} answers and accepts the token.")]
 
     @hookimpl
@@ -66,17 +76,17 @@ class Hapi:
     @tool("Message a peer session, resuming it if need be. It sees none of this conversation. Do not wait or poll.")
     async def ping_peer(self, caller: Session, sessionIdPrefix: Prefix, message: str) -> Result:
         if not message.strip():
-            raise Refusal("bad_args", "The message is empty. Say what the peer needs to know.")
+            raise Refusal("bad_args", "The message is empty.", "Say what the peer needs to know.")
         return await self._peers.ping(caller, _address(sessionIdPrefix), message)
 
 
 def _usable_hub(config: Settings) -> Access | None:
     access = find_hub(config)
     if not access and config.publish:
-        raise Refusal("bad_args", "publish is on, but no HAPI hub is named. Set apiUrl or HAPI_API_URL.")
+        raise Refusal("bad_args", "publish is on, but no HAPI hub is named.", "Set apiUrl or HAPI_API_URL.")
     if access and not all(map(find_spec, ("aiohttp", "socketio"))):
         cure = 'Install this package with its "hapi" extra.'
-        raise Refusal("missing_extra", f"A HAPI hub is named, but aiohttp or python-socketio is missing. {cure}")
+        raise Refusal("missing_extra", "A HAPI hub is named, but aiohttp or python-socketio is missing.", cure)
     return access
 
 
@@ -84,5 +94,5 @@ def _address(given: str) -> str:
     """HAPI's page copies a session as a sentence or a link that holds `/sessions/<id>`."""
     named: set[str] = set(_CITED.findall(given)) or {given.strip()}
     if len(named) > 1 or not all(named):
-        raise Refusal("bad_args", "sessionIdPrefix must name one session. Take an id from list_peers.")
+        raise Refusal("bad_args", "sessionIdPrefix must name one session.", "Take an id from list_peers.")
     return named.pop()

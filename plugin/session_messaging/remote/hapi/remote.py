@@ -1,18 +1,14 @@
 """HAPI's three tools over a hub. Importing this module loads the libraries of the `hapi` extra."""
 
-from session_messaging.errors import Refusal
-from session_messaging.messaging import Messaging
-from session_messaging.messaging.transcripts import frame_transcript
+from session_messaging.api import Context, Json, Messaging, Refusal, Result, Session, SessionId, frame_transcript, quote
 from session_messaging.remote.hapi.client import MAX_ROWS, Hub, HubError
 from session_messaging.remote.hapi.config import Access, Config, own_hub_session
-from session_messaging.remote.hapi.intake import Parts
+from session_messaging.remote.hapi.incoming import Parts
 from session_messaging.remote.hapi.local import LocalPeers, facts, inspected, listed
 from session_messaging.remote.hapi.outgoing import Outgoing
 from session_messaging.remote.hapi.publisher import Publisher
-from session_messaging.remote.hapi.records import HOST, PLACE, STEPS, Records
+from session_messaging.remote.hapi.records import HOST, STEPS, Records
 from session_messaging.remote.hapi.wire import HUB_ID, Peer, entry_of
-from session_messaging.runtime import Context
-from session_messaging.values import Json, Result, Session, SessionId, quote
 
 _CANDIDATES = 5
 
@@ -24,18 +20,19 @@ class HubPeers(LocalPeers):
         super().__init__(context, messaging)
         self._hub, self._config = Hub(access), config
         context.defer(self._hub.http.close)
-        self._records = Records(context, messaging.directory, access.url)
+        self._transport = messaging.transport(context, HOST, trust=config.trust)
+        self._records = Records(context, messaging, self._transport, access.url)
 
     async def start(self) -> None:
         """Nothing here waits for the network."""
         context, config = self._context, self._config
-        shared = (context, self._messaging, self._hub, self._records)
+        shared = (context, self._messaging, self._transport, self._hub, self._records)
         await context.migrate(STEPS)
         outgoing = Outgoing(*shared, publish=config.publish)
         context.register(self._records)
         context.register(outgoing)
         if config.publish:
-            publisher = Publisher(Parts(*shared, outgoing.check_receipts, config.trust))
+            publisher = Publisher(Parts(*shared, outgoing.check_receipts))
             context.register(publisher)
             context.spawn(publisher.run())
 
@@ -59,26 +56,30 @@ class HubPeers(LocalPeers):
         if local := self._records.published_as(key):
             return await super().ping(caller, local, message)
         if key == own_hub_session():
-            raise Refusal("self", "That hub session is this program itself. Choose another from list_peers.")
+            raise Refusal("self", "That hub session is this program itself.", "Choose another from list_peers.")
         try:
-            recipient = await self._context.store.write(self._records.note, await self._load(key))
+            recipient = await self._context.store.transact(self._records.note, await self._load(key))
         except HubError as error:
-            known = self._messaging.directory.get(key)
+            known = self._messaging.session(key)
             if error.code != "unavailable" or not known or known.host != HOST:
                 raise
             recipient = known  # Its mail can wait for the hub.
         result = await self._send(caller, recipient, message)
         current = self._records.current(key)
-        moved = f" Its id is now {current}." * (current != key)
-        one_way = " It cannot ping back: read any answer later with inspect_peer." * (not self._config.publish)
-        return Result(result.text + moved + one_way, result.value | {"sessionId": current})
+        text = result.text
+        if current != key:
+            text += f" Its id is now {current}."
+        if not self._config.publish:
+            text += " It cannot ping back: read any answer later with inspect_peer."
+        return Result(text, result.value | {"sessionId": current})
 
     def _check_reach(self, caller: Session) -> None:
-        if not self._messaging.reach.allows(caller.place, PLACE):
+        if not self._messaging.may_reach(caller, self._transport.place):
             raise Refusal(
                 "out_of_scope",
-                "The hub's sessions are outside this workspace, and crossWorkspace, scope or allowCwds put them out"
-                " of reach. Use session_list, or ask the user.",
+                "The hub's sessions are outside this workspace, and crossWorkspace, scope or allowCwds put"
+                " them out of reach.",
+                "Use session_list, or ask the user.",
             )
 
     async def _resolve(self, caller: Session, prefix: str) -> str:
@@ -89,7 +90,7 @@ class HubPeers(LocalPeers):
         matches = [peer for peer in await self._hub.sessions() if peer.id.startswith(prefix)]
         if len(matches) > 1:
             some = "; ".join(f"{quote(peer.name)} ({peer.id})" for peer in matches[:_CANDIDATES])
-            raise Refusal("ambiguous", f"{quote(prefix)} starts {len(matches)} ids: {some}. Use a longer prefix.")
+            raise Refusal("ambiguous", f"{quote(prefix)} starts {len(matches)} ids: {some}.", "Use a longer prefix.")
         if not matches:
             raise _not_found(prefix)
         return matches[0].id
@@ -113,4 +114,6 @@ def _facts(peer: Peer) -> Json:
 
 
 def _not_found(prefix: str) -> Refusal:
-    return Refusal("not_found", f"No session on the hub has an id that starts {quote(prefix[:100])}. See list_peers.")
+    return Refusal(
+        "not_found", f"No session on the hub has an id that starts {quote(prefix[:100])}.", "See list_peers."
+    )

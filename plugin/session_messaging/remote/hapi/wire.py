@@ -5,7 +5,7 @@ from typing import Any, Literal, cast
 
 from attrs import frozen
 
-from session_messaging.values import CauseId, Delivery, Entry, Json, Message, Rights, Status
+from session_messaging.api import CauseId, Delivery, Entry, Json, Message, Rights, Status
 
 #: Only these pass for a hub session's id, so that one can never shadow a local title or alias.
 HUB_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")

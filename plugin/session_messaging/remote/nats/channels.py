@@ -10,8 +10,8 @@ compared: the far side remembers which ones it took, and confirms a letter by it
 import asyncio
 import secrets
 
+from session_messaging.api import Context, Transaction
 from session_messaging.remote.nats.wire import Envelope, Inquiry, Letter, write_letter
-from session_messaging.runtime import Context
 
 MAX_MACHINES = 200
 #: A machine that leaves this many letters unconfirmed is not listened to, so it cannot fill the store with reports.
@@ -23,8 +23,6 @@ _LONGEST_STEP = 1 << 20
 
 
 class Channels:
-    """Methods that change something run inside `Store.write`."""
-
     def __init__(self, context: Context) -> None:
         self._store, self._peers, self._clock = context.store, context.peers, context.clock
         #: There may be letters to publish.
@@ -32,16 +30,16 @@ class Channels:
         #: This process holds the connection.
         self.leading = False
 
-    def write(self, machine: str, letter: Letter) -> int:
+    def write(self, tx: Transaction, machine: str, letter: Letter) -> int:
         """Gives the letter's number, which no other copy of this store is likely to use.
 
         It is the time in microseconds. If that is behind the last number, it is a random step further.
         """
         sql = "UPDATE nats_home SET last_letter = iif(last_letter < ?1, ?1, last_letter + ?2) RETURNING last_letter"
-        [(number,)] = self._store.run(sql, (int(self._clock.now() * 1e6), 1 + secrets.randbelow(_LONGEST_STEP)))
+        [(number,)] = tx.run(sql, (int(self._clock.now() * 1e6), 1 + secrets.randbelow(_LONGEST_STEP)))
         sql = "INSERT INTO nats_letters SELECT ?, name, ? FROM nats_machines WHERE name = ?"
-        self._store.run(sql, (number, write_letter(letter), machine))
-        self._store.after_commit(self.written.set if self.leading else self._peers.ring)
+        tx.run(sql, (number, write_letter(letter), machine))
+        tx.after_commit(self.written.set if self.leading else self._peers.ring)
         return int(number)
 
     def unconfirmed(self, past: int, machine: str | None = None) -> list[tuple[int, str, bytes]]:
@@ -65,38 +63,38 @@ class Channels:
         """Whether this is one of the letters that `machine` has yet to confirm."""
         return bool(self._store.one("SELECT 1 FROM nats_letters WHERE machine = ? AND number = ?", (machine, number)))
 
-    def confirm(self, machine: str, number: int) -> None:
+    def confirm(self, tx: Transaction, machine: str, number: int) -> None:
         """`machine` has this letter, and so all of ours before it. Any other number says nothing about them."""
         if self.awaits(machine, number):
-            self._store.run("DELETE FROM nats_letters WHERE machine = ? AND number <= ?", (machine, number))
+            tx.run("DELETE FROM nats_letters WHERE machine = ? AND number <= ?", (machine, number))
 
-    def inquire(self, machine: str, inquiry: Inquiry) -> None:
+    def inquire(self, tx: Transaction, machine: str, inquiry: Inquiry) -> None:
         """It replaces the last one, so that inquiries do not pile up for a machine that is away."""
         sql = "DELETE FROM nats_letters WHERE number = (SELECT inquiry FROM nats_machines WHERE name = ?)"
-        self._store.run(sql, (machine,))
-        number = self.write(machine, inquiry)
-        self._store.run("UPDATE nats_machines SET inquiry = ? WHERE name = ?", (number, machine))
+        tx.run(sql, (machine,))
+        number = self.write(tx, machine, inquiry)
+        tx.run("UPDATE nats_machines SET inquiry = ? WHERE name = ?", (number, machine))
 
-    def meet(self, machine: str) -> bool:
+    def meet(self, tx: Transaction, machine: str) -> bool:
         """Note that `machine` exists. False if there is no room for another."""
         sql = """INSERT INTO nats_machines (name, heard_at) SELECT ?1, ?2
             WHERE (SELECT count(*) FROM nats_machines WHERE name != ?1) < ?3
             ON CONFLICT DO UPDATE SET heard_at = ?2 RETURNING 1"""
-        return bool(self._store.run(sql, (machine, self._clock.now(), MAX_MACHINES)))
+        return bool(tx.run(sql, (machine, self._clock.now(), MAX_MACHINES)))
 
-    def take(self, machine: str, envelope: Envelope) -> bool:
+    def take(self, tx: Transaction, machine: str, envelope: Envelope) -> bool:
         """Whether this letter from `machine` is in turn and new. One that is in turn is confirmed, new or not."""
-        if not self.meet(machine) or self._is_swamped(machine):
+        if not self.meet(tx, machine) or self._is_too_far_behind(machine):
             return False
         if envelope.after and not self._has_taken(machine, envelope.after):
             return False
-        self._store.run("UPDATE nats_machines SET taken = ? WHERE name = ?", (envelope.number, machine))
+        tx.run("UPDATE nats_machines SET taken = ? WHERE name = ?", (envelope.number, machine))
         if self._has_taken(machine, envelope.number):
             return False
         position = 1 + (self._store.one("SELECT max(position) FROM nats_taken WHERE machine = ?", (machine,)) or 0)
-        self._store.run("INSERT INTO nats_taken VALUES (?, ?, ?)", (machine, position, envelope.number))
+        tx.run("INSERT INTO nats_taken VALUES (?, ?, ?)", (machine, position, envelope.number))
         sql = "DELETE FROM nats_taken WHERE machine = ? AND position <= ?"
-        self._store.run(sql, (machine, position - MAX_REMEMBERED))
+        tx.run(sql, (machine, position - MAX_REMEMBERED))
         return True
 
     def taken(self) -> dict[str, int]:
@@ -106,6 +104,6 @@ class Channels:
     def _has_taken(self, machine: str, number: int) -> bool:
         return bool(self._store.one("SELECT 1 FROM nats_taken WHERE machine = ? AND number = ?", (machine, number)))
 
-    def _is_swamped(self, machine: str) -> bool:
+    def _is_too_far_behind(self, machine: str) -> bool:
         unconfirmed: int = self._store.one("SELECT count(*) FROM nats_letters WHERE machine = ?", (machine,))
         return unconfirmed >= MAX_UNCONFIRMED

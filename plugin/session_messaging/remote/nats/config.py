@@ -6,8 +6,8 @@ from typing import Annotated
 
 from attrs import frozen
 
+from session_messaging.api import About
 from session_messaging.remote.nats.wire import MACHINE
-from session_messaging.runtime import About
 
 _SERVER = re.compile(r"(?:(?:nats|tls)://)?(?:[\w.-]+|\[[0-9a-fA-F:.]+\])(?::\d{1,5})?", re.ASCII)
 

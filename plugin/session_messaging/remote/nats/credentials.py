@@ -7,7 +7,7 @@ from typing import Any
 
 from nats.aio.client import RawCredentials
 
-from session_messaging.errors import Refusal
+from session_messaging.api import Refusal
 from session_messaging.remote.nats.config import Config
 
 _MAX_BYTES = 1 << 16
@@ -28,7 +28,7 @@ def _identity(file: str) -> dict[str, Any]:
         with Path(file).expanduser().open(encoding="utf-8-sig") as reader:
             text = reader.read(_MAX_BYTES).strip()
     except (OSError, ValueError, RuntimeError) as error:
-        raise Refusal("nats_credentials", "credentialsFile cannot be read. Give the path of a text file.") from error
+        raise Refusal("nats_credentials", "credentialsFile cannot be read.", "Give the path of a text file.") from error
     jwt, seed = _JWT.search(text), _SEED.search(text)
     if jwt and seed:  # Rebuilt, because the client misreads CRLF and spins for ever on a file that it cannot parse.
         return {"user_credentials": RawCredentials(f"BEGIN NATS USER JWT\n{jwt[1]}\nBEGIN USER NKEY SEED\n{seed[0]}\n")}
@@ -36,7 +36,7 @@ def _identity(file: str) -> dict[str, Any]:
         return {"nkeys_seed_str": seed[0]}
     if not text or "\n" in text:
         cure = "Give a .creds file, or one line: an NKey seed, user:password or a token."
-        raise Refusal("nats_credentials", f"credentialsFile holds no credentials. {cure}")
+        raise Refusal("nats_credentials", "credentialsFile holds no credentials.", cure)
     user, colon, password = text.partition(":")
     return {"user": user, "password": password} if colon else {"token": text}
 
@@ -50,6 +50,9 @@ def _tls(config: Config) -> ssl.SSLContext:
         if certificate:  # With no password, OpenSSL would ask for one on the terminal.
             context.load_cert_chain(certificate, key, password="")
     except (OSError, ValueError, RuntimeError) as error:
-        text = "caFile, certFile or keyFile cannot be loaded. Give the paths of PEM files, with the key unencrypted."
-        raise Refusal("nats_tls", text) from error
+        raise Refusal(
+            "nats_tls",
+            "caFile, certFile or keyFile cannot be loaded.",
+            "Give the paths of PEM files, with the key unencrypted.",
+        ) from error
     return context

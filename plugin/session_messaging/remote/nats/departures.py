@@ -1,154 +1,148 @@
 """Mail for other machines. It stays unread in the outbox until the far side reports that it was read, or failed."""
 
 from collections.abc import Collection, Sequence
-from typing import cast, get_args
 
-from attrs import evolve, frozen
+from attrs import frozen
 
-from session_messaging.errors import Refusal
-from session_messaging.hookspecs import hookimpl
-from session_messaging.messaging import Messaging
-from session_messaging.messaging.hints import Hint
-from session_messaging.messaging.upkeep import KEEP_DAYS
-from session_messaging.ports import Contents, Inbox
+from session_messaging.api import (
+    KEEP_DAYS,
+    Admission,
+    Contents,
+    Context,
+    Inbox,
+    Message,
+    MessageId,
+    Messaging,
+    Refusal,
+    Relay,
+    Session,
+    Store,
+    Transaction,
+    Transport,
+    hookimpl,
+)
 from session_messaging.remote.nats import tables, wire
 from session_messaging.remote.nats.channels import Channels
-from session_messaging.runtime import Context
-from session_messaging.values import Admission, Ending, Message, MessageId, Relay, Session, TurnEnd
 
 NAME_TAKEN = "nats_name_taken"
-#: A notice is in the library's voice, so the far side sends a code and the words are chosen here.
-_FAILURES = {
-    "not_found": "its machine does not offer that session",
-    "archived": "that session was archived",
-    "inbound_refused": "its machine takes no incoming messages",
-    "too_large": "it is over its machine's maxMessageBytes",
-    "inbox_full": "too much mail from this machine is waiting there",
-    "refused": "a person refused it",
-    "expired": "nobody approved it in time",
-    "removed": "a person removed it",
-    "undeliverable": "its machine tried to deliver it, and could not",
-    "malformed": "its machine could not make sense of it",
-    "forgotten": "its machine lost its record of it",
-    "remote_refused": "its machine refused it",
-}
 _OPEN = "FROM nats_departures INDEXED BY nats_departures_open WHERE open"
 _UNCONFIRMED = "number IN (SELECT number FROM nats_letters)"
 
 
 class Departures:
-    def __init__(self, context: Context, messaging: Messaging, channels: Channels) -> None:
-        self.store, self._clock = context.store, context.clock
-        self._directory, self._outbox, self._notices = messaging.directory, messaging.outbox, messaging.notices
-        self._channels = channels
+    def __init__(self, context: Context, messaging: Messaging, transport: Transport, channels: Channels) -> None:
+        self._store, self._messaging, self._transport, self._channels = context.store, messaging, transport, channels
 
     @hookimpl
     def session_resolve(self, session: Session) -> Inbox | None:
-        return _Route(self, session) if session.host == tables.HOST else None
+        return _Route(self, self._store, session) if session.host == tables.HOST else None
 
     @hookimpl
     def admit_message(self, admission: Admission) -> None:
         if admission.recipient.host != tables.HOST:
             return
         if admission.first and (problem := self._name_taken()):
-            raise Refusal(NAME_TAKEN, f"Nothing can be sent to other machines, so tell the user. {problem}")
+            raise Refusal(NAME_TAKEN, "Nothing can be sent to other machines, so tell the user.", problem)
         if not wire.SESSION.fullmatch(admission.sender.id):
-            raise Refusal("local_only", "This session cannot message other machines. Choose a session on this one.")
+            raise Refusal("local_only", "This session cannot message other machines.", "Choose a session on this one.")
         if (size := len(wire.encode(admission.message.body))) > wire.MAX_BODY_BYTES:
-            text = f"The message is {size} bytes as JSON, and {wire.MAX_BODY_BYTES} fit between machines. Shorten it."
-            raise Refusal("too_large", text)
+            raise Refusal(
+                "too_large",
+                f"The message is {size} bytes as JSON, and {wire.MAX_BODY_BYTES} fit between machines.",
+                "Shorten it.",
+            )
 
-    def forward(self, recipient: Session, messages: Sequence[MessageId], withdraw: Collection[MessageId]) -> None:
-        """Inside `Store.write`. Another process may be doing the same, so the store has the last word."""
+    def contents(self, recipient: Session) -> Contents:
+        """The mail that is on its way to `recipient`, and what a receipt says of more."""
+        machine = recipient.machine
+        if not (self._transport.has_leader and self._store.one("SELECT connected FROM nats_home")):
+            forwarding = "the NATS server is offline, and it waits until that is back"
+        elif not self._store.one("SELECT online FROM nats_machines WHERE name = ?", (machine,)):
+            forwarding = f"the machine {machine} is offline, and it waits until that is back"
+        else:
+            forwarding = f"it is on its way to the machine {machine}, and you are told if it fails"
+        away = self._store.all("SELECT id FROM nats_departures WHERE recipient = ? AND open", (recipient.id,))
+        return Contents({key: "taken" for (key,) in away}, awake=True, forwarding=forwarding)
+
+    def forward(
+        self, tx: Transaction, recipient: Session, messages: Sequence[MessageId], withdraw: Collection[MessageId]
+    ) -> None:
+        """Another process may be doing the same, so the store has the last word."""
         assert recipient.machine
         for key in withdraw:
             sql = "UPDATE nats_departures SET open = 0 WHERE id = ? AND open RETURNING number"
-            for (number,) in self.store.run(sql, (key,)):
-                self._channels.write(recipient.machine, wire.Withdrawal(number))
-        for message in filter(None, map(self._outbox.get, messages)):
+            for (number,) in tx.run(sql, (key,)):
+                self._channels.write(tx, recipient.machine, wire.Withdrawal(number))
+        for message in filter(None, map(self._messaging.message, messages)):
             if message.is_notice:
-                self._outbox.fail(message.id, "local_only", "a notice does not leave its machine")
-            elif message.state != "failed" and not self.store.one(
-                "SELECT 1 FROM nats_departures WHERE id = ?", (message.id,)
-            ):
-                number = self._channels.write(recipient.machine, self._mail(message, recipient.machine))
+                self._messaging.fail(tx, message.id, "local_only", "a notice does not leave its machine")
+            elif message.state != "failed" and not self._has_left(message.id):
+                number = self._channels.write(tx, recipient.machine, self._mail(message, recipient.machine))
                 sql = "INSERT INTO nats_departures VALUES (?, ?, ?, ?, 1)"
-                self.store.run(sql, (number, message.id, recipient.machine, recipient.id))
+                tx.run(sql, (number, message.id, recipient.machine, recipient.id))
 
-    def sent(self, machine: str, number: int) -> Message | None:
+    def sent(self, machine: str, number: int) -> MessageId | None:
         """The message that went to `machine` in this letter."""
-        key = self.store.one("SELECT id FROM nats_departures WHERE number = ? AND machine = ?", (number, machine))
-        return self._outbox.get(key) if key else None
+        sql = "SELECT id FROM nats_departures WHERE number = ? AND machine = ?"
+        key: MessageId | None = self._store.one(sql, (number, machine))
+        return key
 
-    def hear(self, machine: str, report: wire.Report) -> None:
-        """Inside `Store.write`: do what the core would have done, had it happened here."""
-        message = self.sent(machine, report.about)
-        if message is None or (recipient := self._directory.get(message.recipient)) is None:
+    def hear(self, tx: Transaction, machine: str, report: wire.Report) -> None:
+        if (key := self.sent(machine, report.about)) is None:
             return
         if report.event in ("read", "failed"):
-            self.store.run("UPDATE nats_departures SET open = 0 WHERE number = ?", (report.about,))
-        in_turn = evolve(recipient, reading={message.id: True})
-        match report.event:
-            case "read":
-                self._outbox.mark_read_elsewhere(message.id)
-            case "failed":
-                code = report.code if report.code in _FAILURES else "remote_refused"
-                self._outbox.fail(message.id, code, _FAILURES[code])
-            case "parked":
-                self._outbox.park(message.id, "old" if report.code == "old" else "stopped")
-            case "held":
-                text = f"Your message to {recipient.label} is held until a person on that machine allows it."
-                self._notices.notify(f"{message.id}.held", message.sender, text, about=recipient, wake=False)
-            case "stalled":
-                self._notices.session_changed(evolve(in_turn, status="waiting"))
-            case "ended" if report.code in get_args(Ending):
-                self._notices.turn_ended(TurnEnd(in_turn, cast(Ending, report.code), self._clock.now(), "", ()))
+            tx.run("UPDATE nats_departures SET open = 0 WHERE number = ?", (report.about,))
+        self._transport.hear(tx, key, report.event, report.code)
 
-    def inquire(self, machine: str) -> None:
-        """Inside `Store.write`: ask what became of our unread mail, as either store may have been restored."""
+    def inquire(self, tx: Transaction, machine: str) -> None:
+        """Ask what became of our unread mail, as either store may have been restored."""
         sql = f"SELECT number {_OPEN} AND machine = ? ORDER BY number LIMIT {wire.MAX_INQUIRED}"
-        if numbers := [number for (number,) in self.store.all(sql, (machine,))]:
-            self._channels.inquire(machine, wire.Inquiry(numbers))
+        if numbers := [number for (number,) in self._store.all(sql, (machine,))]:
+            self._channels.inquire(tx, machine, wire.Inquiry(numbers))
 
-    def write_off(self, machine: str) -> None:
-        """Inside `Store.write`: `machine` has a new store, so it will never report on what it had confirmed."""
-        for (number,) in self.store.all(f"SELECT number {_OPEN} AND machine = ? AND NOT {_UNCONFIRMED}", (machine,)):
-            self.hear(machine, wire.Report(number, "failed", "forgotten"))
+    def fail_confirmed(self, tx: Transaction, machine: str) -> None:
+        """`machine` has a new store, so it will never report on what it had confirmed."""
+        for (number,) in self._store.all(f"SELECT number {_OPEN} AND machine = ? AND NOT {_UNCONFIRMED}", (machine,)):
+            self.hear(tx, machine, wire.Report(number, "failed", "forgotten"))
 
-    def give_up(self, machine: str) -> None:
-        """Inside `Store.write`: fail the mail for a machine that has been silent for too long."""
-        for (key,) in self.store.all(f"SELECT id {_OPEN} AND machine = ?", (machine,)):
-            self._outbox.fail(key, "not_found", f"its machine has been silent for {KEEP_DAYS} days")
+    def give_up(self, tx: Transaction, machine: str) -> None:
+        """Fail the mail for a machine that has been silent for too long."""
+        for (key,) in self._store.all(f"SELECT id {_OPEN} AND machine = ?", (machine,)):
+            self._messaging.fail(tx, key, "not_found", f"its machine has been silent for {KEEP_DAYS} days")
 
-    def warn_name_taken(self) -> None:
-        """Inside `Store.write`. No letter leaves this home, and reports on earlier ones go to the other."""
-        for (key,) in self.store.all(f"SELECT id {_OPEN}"):
-            self._warn(key, NAME_TAKEN, "another home is connected under this machine's name")
+    def warn_name_taken(self, tx: Transaction) -> None:
+        """No letter leaves this home, and reports on earlier ones go to the other."""
+        for (key,) in self._store.all(f"SELECT id {_OPEN}"):
+            self._warn(tx, key, NAME_TAKEN, "another home is connected under this machine's name")
 
-    def warn_ignored(self, machine: str) -> None:
-        """Inside `Store.write`: `machine` is online, and takes none of our letters."""
-        for (key,) in self.store.all(f"SELECT id {_OPEN} AND machine = ? AND {_UNCONFIRMED}", (machine,)):
-            self._warn(key, "ignored", "that machine is online but takes no mail from this one")
+    def warn_ignored(self, tx: Transaction, machine: str) -> None:
+        """`machine` is online, and takes none of our letters."""
+        for (key,) in self._store.all(f"SELECT id {_OPEN} AND machine = ? AND {_UNCONFIRMED}", (machine,)):
+            self._warn(tx, key, "ignored", "that machine is online but takes no mail from this one")
 
-    def _warn(self, key: MessageId, cause: str, reason: str) -> None:
-        message = self._outbox.get(key)
-        if message and (recipient := self._directory.get(message.recipient)):
+    def _has_left(self, key: MessageId) -> bool:
+        return bool(self._store.one("SELECT 1 FROM nats_departures WHERE id = ?", (key,)))
+
+    def _warn(self, tx: Transaction, key: MessageId, cause: str, reason: str) -> None:
+        message = self._messaging.message(key)
+        if message and (recipient := self._messaging.session(message.recipient)):
             text = f"Your message to {recipient.label} may not arrive while {reason}. Do not resend. Tell the user."
-            self._notices.notify(f"{key}.{cause}", message.sender, text, about=recipient, hop=message.hop + 1)
+            self._messaging.tell_sender(tx, message, cause, text)
 
     def _name_taken(self) -> str:
         """The cause and the cure, if another home keeps this one from connecting."""
-        problem: str = self.store.one("SELECT problem FROM nats_home")
-        return problem.partition(f"[{NAME_TAKEN}] ")[2]
+        problem: str | None = self._store.one("SELECT problem FROM nats_home WHERE problem_code = ?", (NAME_TAKEN,))
+        return problem if problem and self._transport.has_leader else ""
 
     def _mail(self, message: Message, machine: str) -> wire.Mail:
-        sender, answered = self._directory.get(message.sender), tables.origin(message.answers or "")
+        sender, answered = self._messaging.session(message.sender), tables.origin(message.answers or "")
+        kind, hint = self._transport.names(message)
         return wire.Mail(
             sender=wire.Listed(message.sender, message.sender_title, sender.workspace if sender else ""),
             rights=int(message.sender_rights),
             recipient=message.recipient.rpartition("@")[0],
-            kind=message.kind,
-            hint=next((hint.name for hint in Hint if hint == message.hint), ""),
+            kind=kind,
+            hint=hint,
             delivery=message.delivery,
             hop=message.hop,
             created=int(max(message.created, message.released)),
@@ -164,23 +158,15 @@ class _Route:
     """The `Inbox` of a session on another machine. It writes letters, and so never waits for the network."""
 
     _departures: Departures
+    _store: Store
     _session: Session
 
     async def open(self, *, load: bool) -> Contents:
-        store, machine = self._departures.store, self._session.machine
-        [(connected, online)] = store.all(
-            "SELECT connected, (SELECT online FROM nats_machines WHERE name = ?) FROM nats_home", (machine,)
-        )
-        forwarding = f"it is on its way to the machine {machine}, and you are told if it fails"
-        if not online:
-            absent = f"the machine {machine}" if connected else "the NATS server"
-            forwarding = f"{absent} is offline, and it waits until that is back"
-        away = store.all("SELECT id FROM nats_departures WHERE recipient = ? AND open", (self._session.id,))
-        return Contents({key: "taken" for (key,) in away}, awake=True, forwarding=forwarding)
+        return self._departures.contents(self._session)
 
     async def put(self, relays: Sequence[Relay], withdraw: Collection[MessageId]) -> bool:
         messages = [relay.message.id for relay in relays]
-        await self._departures.store.write(self._departures.forward, self._session, messages, withdraw)
+        await self._store.transact(self._departures.forward, self._session, messages, withdraw)
         return True
 
     def rest(self) -> None:

@@ -3,15 +3,14 @@
 import asyncio
 import logging
 
-from session_messaging.errors import Refusal
+from session_messaging.api import Context, Refusal
 from session_messaging.remote.nats import wire
 from session_messaging.remote.nats.arrivals import Arrivals
 from session_messaging.remote.nats.channels import Channels
 from session_messaging.remote.nats.departures import NAME_TAKEN
 from session_messaging.remote.nats.presence import BEAT_SECONDS, Presence
 from session_messaging.remote.nats.server import Server
-from session_messaging.remote.nats.stream import UNREPLICATED, Consumer
-from session_messaging.runtime import Context
+from session_messaging.remote.nats.stream import Consumer, unreplicated
 
 #: Changes within this time share one beat.
 _GATHER_SECONDS = 0.3
@@ -37,17 +36,17 @@ class Exchange:
         """It ends only by raising. `contested` says that another home has been heard under this name before."""
         await self._server.listen()
         consumer = await self._server.stream.consumer()
-        if consumer and self._may_be_a_namesakes(consumer, contested):
+        if consumer and self._may_be_another_homes(consumer, contested):
             await self._check_name()
         await self._server.collect(self._presence.store_id, self._presence.process_id)
-        await self._store.write(self._presence.begin)
+        await self._store.transact(self._presence.begin)
         self.settled = True
         async with asyncio.TaskGroup() as tasks:
-            for work in (self._publish, self._beat, self._patrol, self._read, self._replicate):
+            for work in (self._publish, self._beat, self._check_regularly, self._read, self._replicate):
                 tasks.create_task(work())
             await self._server.watch()  # Here, or on Python 3.11 a failure would leave this task marked as cancelled.
 
-    def _may_be_a_namesakes(self, consumer: Consumer, contested: bool) -> bool:
+    def _may_be_another_homes(self, consumer: Consumer, contested: bool) -> bool:
         """A copy of this home has the same store id, so only its connection tells it from our own earlier process."""
         if consumer.process == self._presence.process_id:
             return False
@@ -55,17 +54,18 @@ class Exchange:
 
     async def _check_name(self) -> None:
         """If another home is still beating under this name, the two would split the mail."""
-        waits = [asyncio.create_task(each) for each in (self._hear_namesake(), self._clock.sleep(2 * BEAT_SECONDS))]
+        waits = [asyncio.create_task(each) for each in (self._hear_same_name(), self._clock.sleep(2 * BEAT_SECONDS))]
         try:
             done, _ = await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
         finally:
             for wait in waits:
                 wait.cancel()
         if waits[0] in done:
-            text = f'Another home is connected as the machine "{self._name}". Give each its own "machine".'
-            raise Refusal(NAME_TAKEN, text)
+            raise Refusal(
+                NAME_TAKEN, f'Another home is connected as the machine "{self._name}".', 'Give each its own "machine".'
+            )
 
-    async def _hear_namesake(self) -> None:
+    async def _hear_same_name(self) -> None:
         async for _, machine, _ in self._server.inbound():
             if machine == self._name:
                 return
@@ -94,22 +94,24 @@ class Exchange:
             await self._clock.sleep(_GATHER_SECONDS)
             self.news.clear()
 
-    async def _patrol(self) -> None:
+    async def _check_regularly(self) -> None:
         while True:
             await self._presence.expire()
             if self._arrivals.behind():
-                await self._store.write(self._arrivals.catch_up)
+                await self._store.transact(self._arrivals.catch_up)
             await self._clock.sleep(BEAT_SECONDS)
             consumer = await self._server.stream.consumer()
             if consumer is None or consumer.process != self._presence.process_id:
-                raise Refusal("nats_jetstream", "The server no longer keeps this machine's mail. It is set up again.")
+                raise Refusal(
+                    "nats_jetstream", "The server no longer keeps this machine's mail.", "It is set up again."
+                )
 
     async def _replicate(self) -> None:
         """The stream may be older than the cluster, or was created while a node was down."""
         stream, warned = self._server.stream, False
         while (consumer := await stream.consumer()) and consumer.lacks_replicas:
             if not await stream.replicate() and not warned:
-                log.warning("[nats_replicas] %s", UNREPLICATED)
+                log.warning("%s", unreplicated())
                 warned = True
             await self._clock.sleep(_REPLICATE_SECONDS)
 
@@ -119,7 +121,7 @@ class Exchange:
                 if machine == self._name:
                     continue
                 if topic == "mail":
-                    await self._store.write(self._arrivals.receive, machine, wire.read_envelope(payload))
+                    await self._store.transact(self._arrivals.receive, machine, wire.read_envelope(payload))
                     continue
                 if await self._presence.hear(machine, wire.read_beat(payload, self._name)):
                     self.news.set()

@@ -3,19 +3,14 @@
 from collections.abc import Iterator
 from importlib.util import find_spec
 
-from session_messaging.errors import Refusal
-from session_messaging.hookspecs import hookimpl
-from session_messaging.messaging import Messaging
+from session_messaging.api import Context, Finding, Item, Messaging, Refusal, Section, Text, Tone, hookimpl
 from session_messaging.remote.nats import tables
 from session_messaging.remote.nats.arrivals import Arrivals
 from session_messaging.remote.nats.channels import Channels
 from session_messaging.remote.nats.config import Config as Settings
 from session_messaging.remote.nats.departures import Departures
 from session_messaging.remote.nats.presence import Presence
-from session_messaging.remote.nats.roster import Roster
-from session_messaging.runtime import Context
-from session_messaging.sidebar import Item, Section, Text, Tone
-from session_messaging.values import Finding
+from session_messaging.remote.nats.sessions import SessionLists
 
 _ONLINE: tuple[Text, Tone] = Text("Online", "在线"), "good"
 _OFFLINE: tuple[Text, Tone] = Text("Offline", "离线"), "warning"
@@ -25,6 +20,7 @@ class Nats:
     """Modules that import the NATS client are imported only once the row is on."""
 
     Config = Settings
+    steps = tables.STEPS
 
     def __init__(self, context: Context, config: Settings) -> None:
         self._context, self._config = context, config
@@ -32,25 +28,25 @@ class Nats:
     async def start(self) -> None:
         context, config, name = self._context, self._config, self._config.name
         _check(config)
+        from session_messaging.remote.nats.connector import Connector
         from session_messaging.remote.nats.exchange import Exchange
-        from session_messaging.remote.nats.link import Link
         from session_messaging.remote.nats.server import Server
 
         await context.migrate(tables.STEPS)
         messaging, channels = context.require(Messaging), Channels(context)
-        roster, departures = Roster(context, messaging, name), Departures(context, messaging, channels)
-        arrivals = Arrivals(context, channels, roster, departures, trust=config.trust)
+        self._transport = transport = messaging.transport(context, tables.HOST, trust=config.trust)
+        lists = SessionLists(context, messaging, transport, name)
+        departures = Departures(context, messaging, transport, channels)
+        arrivals = Arrivals(context, messaging, transport, channels, lists, departures)
 
         def exchange(server: Server) -> Exchange:
-            presence = Presence(context, name, channels, roster, departures)
+            presence = Presence(context, name, channels, lists, departures)
             return Exchange(context, name, channels, arrivals, presence, server)
 
-        link = Link(context, config, channels, roster, departures, exchange)
-        for part in (roster, departures, arrivals, link):
+        connector = Connector(context, config, transport, channels, lists, departures, exchange)
+        for part in (lists, departures, arrivals, connector):
             context.register(part)
-        context.defer(link.release)
-        await link.claim()
-        context.spawn(link.run())
+        await connector.start()
 
     @staticmethod
     async def diagnose(config: Settings) -> list[Finding]:
@@ -65,7 +61,7 @@ class Nats:
         for address in config.servers:
             try:
                 async with Server.connect(config, address) as server:
-                    await server.rehearse()
+                    await server.check_stream()
                 findings.append(
                     Finding(True, f'NATS: {address} has JetStream, and admits the machine "{config.name}".')
                 )
@@ -76,22 +72,25 @@ class Nats:
     @hookimpl
     def sidebar_sections(self) -> Iterator[Section]:
         store, name = self._context.store, self._config.name
-        [(connected, problem)] = store.all("SELECT connected, problem FROM nats_home")
-        state, tone = _ONLINE if connected else _OFFLINE
-        items = [Item(name, name, problem or Text("This machine", "本机"), state=state, tone=tone)]
+        is_led = self._transport.has_leader  # Without a leader, the tables say what the last one saw.
+        [(connected, code, problem)] = store.all("SELECT connected, problem_code, problem FROM nats_home")
+        state, tone = _ONLINE if connected and is_led else _OFFLINE
+        note = f"[{code}] {problem}" if problem and is_led else Text("This machine", "本机")
+        items = [Item(name, name, note, state=state, tone=tone)]
         for machine, online in store.all("SELECT name, online FROM nats_machines ORDER BY name"):
-            state, tone = _ONLINE if online else _OFFLINE
+            state, tone = _ONLINE if online and is_led else _OFFLINE
             items.append(Item(machine, machine, state=state, tone=tone))
         yield Section("machines", Text("Machines", "机器"), tuple(items), order=90)
 
 
 def _check(config: Settings) -> None:
     if not config.servers:
-        raise Refusal("nats_no_server", 'The NATS row names no server. Put its address in "servers".')
+        raise Refusal("nats_no_server", "The NATS row names no server.", 'Put its address in "servers".')
     if not (find_spec("nats") and find_spec("nkeys")):
-        raise Refusal("missing_extra", 'The NATS client is not installed. Install this package with its "nats" extra.')
+        raise Refusal(
+            "missing_extra", "The NATS client is not installed.", 'Install this package with its "nats" extra.'
+        )
 
 
 def _finding(refusal: Refusal) -> Finding:
-    cause, _, cure = refusal.text.rpartition(". ")
-    return Finding(False, f"NATS: {cause}.", cure)
+    return Finding(False, f"NATS: {refusal.cause}", refusal.cure)

@@ -10,7 +10,7 @@ import nats.errors
 from nats.aio.msg import Msg
 from nats.js.errors import APIError, ServiceUnavailableError
 
-from session_messaging.errors import Refusal
+from session_messaging.api import Problem, Refusal
 from session_messaging.remote.nats.client import SturdyClient, heed
 from session_messaging.remote.nats.config import Config
 from session_messaging.remote.nats.credentials import client_options
@@ -20,8 +20,8 @@ from session_messaging.remote.nats.stream import (
     ROOT,
     STREAM,
     TIMEOUT_SECONDS,
-    UNREPLICATED,
     Stream,
+    unreplicated,
 )
 from session_messaging.remote.nats.wire import MACHINE, MAX_PAYLOAD
 
@@ -58,14 +58,14 @@ class Server:
         await self._subscribe(inbox := self._client.new_inbox())
         await self.stream.add_consumer(inbox, store, process)
 
-    async def rehearse(self) -> None:
+    async def check_stream(self) -> None:
         """Set up the stream as a machine that connects would, without taking any mail."""
         consumer = await self.stream.consumer()
         if consumer is None:
             consumer = await self.stream.add_consumer(self._client.new_inbox(), store="", process="")
             await self.stream.delete_consumer()
         if consumer.lacks_replicas and not await self.stream.replicate():
-            raise Refusal("nats_replicas", UNREPLICATED)
+            raise unreplicated()
 
     async def inbound(self) -> AsyncIterator[tuple[Literal["beat", "mail"], str, bytes]]:
         """What arrives, with the machine that its subject names. Mail is acknowledged when the next is asked for."""
@@ -113,13 +113,13 @@ class Server:
         self._error = None
         self._lost.clear()
         if self._client.max_payload < MAX_PAYLOAD:
-            raise Refusal("nats_payload", f"{address} carries less than 1 MB a message. Set its max_payload to 1MB.")
+            raise Refusal("nats_payload", f"{address} carries less than 1 MB a message.", "Set its max_payload to 1MB.")
 
     async def _subscribe(self, subject: str) -> None:
         await heed(self._client.subscribe(subject, cb=self._inbound.put, pending_bytes_limit=32 * MAX_PAYLOAD))
 
-    async def _refusal(self, error: BaseException, address: str) -> Refusal:
-        if isinstance(error, Refusal):
+    async def _refusal(self, error: BaseException, address: str) -> Problem:
+        if isinstance(error, Problem):
             return error
         error = self._error or error
         if isinstance(error, nats.errors.TimeoutError) and await self._answers():
@@ -140,28 +140,34 @@ def _is_harmless(error: Exception) -> bool:
 
 def _nodes_down(address: str) -> Refusal:
     cause = f"{address} answers, but the nodes of its cluster that keep the stream {STREAM} do not."
-    return Refusal("nats_jetstream", f"{cause} Start the nodes that are down.")
+    return Refusal("nats_jetstream", cause, "Start the nodes that are down.")
 
 
 def _explain(error: BaseException, address: str) -> Refusal:
     said = str(error).lower()
     if isinstance(error, ssl.SSLError | nats.errors.SecureConnWantedError):
         cause = getattr(error, "verify_message", None) or getattr(error, "reason", None) or "the server has no TLS"
-        return Refusal("nats_tls", f"TLS with {address} failed ({cause}). Check caFile, certFile and the host name.")
+        return Refusal("nats_tls", f"TLS with {address} failed ({cause}).", "Check caFile, certFile and the host name.")
     if "authoriz" in said or "authenticat" in said:
-        return Refusal("nats_credentials", f"{address} rejected this machine's credentials. Check credentialsFile.")
+        return Refusal("nats_credentials", f"{address} rejected this machine's credentials.", "Check credentialsFile.")
     if "permissions violation" in said:
-        text = f"{address} denies this machine a subject that it needs. Check its user's permissions, and machine."
-        return Refusal("nats_permissions", text)
+        return Refusal(
+            "nats_permissions",
+            f"{address} denies this machine a subject that it needs.",
+            "Check its user's permissions, and machine.",
+        )
     if isinstance(error, APIError) and error.err_code in NODES_DOWN:
         return _nodes_down(address)
     if isinstance(error, ServiceUnavailableError) and not error.err_code:
-        return Refusal("nats_jetstream", f"JetStream is not available on {address}. Start the server with -js.")
+        return Refusal("nats_jetstream", f"JetStream is not available on {address}.", "Start the server with -js.")
     if isinstance(error, APIError):
         text = f"JetStream on {address} refused the stream {STREAM} (error {error.err_code})."
-        return Refusal("nats_jetstream", f"{text} Check the account's limits, and the server's log.")
+        return Refusal("nats_jetstream", text, "Check the account's limits, and the server's log.")
     if not isinstance(error, OSError | nats.errors.Error):  # Its text could quote anything.
-        text = f"The connection to {address} failed ({type(error).__name__}). Check the row's settings and files."
-        return Refusal("nats_failed", text)
+        return Refusal(
+            "nats_failed",
+            f"The connection to {address} failed ({type(error).__name__}).",
+            "Check the row's settings and files.",
+        )
     cure = "Check the address, that the server runs, and whether it wants a certFile."
-    return Refusal("nats_unreachable", f"{address} does not answer. {cure}")
+    return Refusal("nats_unreachable", f"{address} does not answer.", cure)

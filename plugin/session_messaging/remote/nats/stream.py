@@ -10,7 +10,7 @@ from nats.aio.client import Client
 from nats.js import api
 from nats.js.errors import APIError, NotFoundError
 
-from session_messaging.messaging.framing import DAY
+from session_messaging.api import DAY, Refusal
 from session_messaging.remote.nats.client import heed
 
 STREAM = "SESSION_MESSAGING"
@@ -20,10 +20,6 @@ TIMEOUT_SECONDS = 5
 REPLICAS = 3
 #: Only `Stream.replicate` needs these, so a machine that is denied them still works.
 OPTIONAL_SUBJECTS = (f"$JS.API.STREAM.INFO.{STREAM}", f"$JS.API.STREAM.UPDATE.{STREAM}")
-UNREPLICATED = (
-    f"The stream {STREAM} has under {REPLICAS} replicas, so the loss of one node can stop all mail."
-    f" Have {REPLICAS} nodes up, and let one machine's user publish to {' and '.join(OPTIONAL_SUBJECTS)}."
-)
 #: JetStream's error codes for a cluster with no leader, and for a stream or a consumer whose nodes are down.
 NODES_DOWN = (10008, 10118, 10119)
 _NAME_IN_USE = 10058
@@ -111,6 +107,14 @@ class Stream:
                     return
                 refusals.append(error)
         raise refusals[-1]
+
+
+def unreplicated() -> Refusal:
+    return Refusal(
+        "nats_replicas",
+        f"The stream {STREAM} has under {REPLICAS} replicas, so the loss of one node can stop all mail.",
+        f"Have {REPLICAS} nodes up, and let one machine's user publish to {' and '.join(OPTIONAL_SUBJECTS)}.",
+    )
 
 
 def _consumer_of(info: api.ConsumerInfo) -> Consumer:

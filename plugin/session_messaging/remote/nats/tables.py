@@ -2,7 +2,7 @@
 
 import re
 
-from session_messaging.values import MessageId, SessionId
+from session_messaging.api import MessageId, SessionId
 
 #: The `Session.host` of every session on another machine.
 HOST = "nats"
@@ -62,6 +62,16 @@ STEPS = [
         "INSERT INTO nats_taken SELECT name, 1, taken FROM nats_machines WHERE taken",
         # The letter that holds our latest inquiry to it.
         "ALTER TABLE nats_machines ADD COLUMN inquiry INTEGER",
+        # The core now says which process holds the connection, and hides the sessions when none does.
+        "DROP TRIGGER nats_abandoned",
+        "DROP TRIGGER nats_adopted",
+        "ALTER TABLE nats_home RENAME TO nats_old_home",
+        """CREATE TABLE nats_home (
+            store TEXT NOT NULL, last_letter INTEGER NOT NULL, connected INTEGER NOT NULL, problem TEXT NOT NULL,
+            problem_code TEXT NOT NULL
+        )""",
+        "INSERT INTO nats_home SELECT store, last_letter, 0, '', '' FROM nats_old_home",
+        "DROP TABLE nats_old_home",
     ],
 ]
 
@@ -71,11 +81,6 @@ _ARRIVAL = re.compile(r"n(\d+)@([^@.]+)")
 def session_id(machine: str, session: str) -> SessionId:
     """The machine comes from the subject, which a server can police, and no local id has an `@`."""
     return SessionId(f"{session}@{machine}")
-
-
-def place(machine: str) -> str:
-    """No canonical path is equal to it, above it or below it."""
-    return f"{HOST}:{machine}"
 
 
 def arrival_id(machine: str, number: int) -> MessageId:

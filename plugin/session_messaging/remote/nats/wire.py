@@ -10,7 +10,7 @@ import attrs
 from attrs import field, frozen
 from attrs.validators import deep_iterable, in_, instance_of, matches_re, max_len, optional
 
-from session_messaging.values import Delivery, Json, Reply, Rights, Status
+from session_messaging.api import Delivery, Json, Reply, ReportEvent, Rights, Status
 
 T = TypeVar("T")
 
@@ -23,9 +23,6 @@ MAX_BODY_BYTES = 1_000_000
 MAX_SESSIONS = 500
 #: As many letter numbers as fit in a payload.
 MAX_INQUIRED = 50_000
-#: Kinds that mean the same on any machine. Every other arrives as a plain message.
-KINDS = ("message", "handoff", "ask", "answer", "no_answer", "reply", "broadcast")
-_EVENTS = ("held", "parked", "read", "failed", "stalled", "ended")
 _WORD = matches_re(r"\w{0,40}", re.ASCII)
 
 
@@ -57,10 +54,6 @@ def _path(text: str) -> str:
     return _line(text).replace("|", "¦")
 
 
-def _kind(kind: str) -> str:
-    return kind if kind in KINDS else "message"
-
-
 @frozen
 class Listed:
     """A session, as its machine describes it."""
@@ -80,8 +73,8 @@ class Mail:
     sender: Listed
     rights: int = field(validator=[_whole, in_(tuple(Rights))])
     recipient: str = field(validator=matches_re(SESSION))
-    kind: str = field(converter=_kind)
-    #: The name of a `Hint`. A hint is trusted text, so its words never cross the wire.
+    kind: str = field(converter=_name)
+    #: The name of one of its kind's hints. A hint is trusted text, so its words never cross the wire.
     hint: str = field(validator=_WORD)
     delivery: Delivery = field(validator=in_(get_args(Delivery)))
     hop: int = field(validator=_whole)
@@ -99,7 +92,7 @@ class Report:
     """What became of mail, or how the turn that it started ended. The far side chooses no words."""
 
     about: int = field(validator=_whole)
-    event: str = field(validator=in_(_EVENTS))
+    event: str = field(validator=in_(get_args(ReportEvent)))
     code: str = field(default="", converter=_name)
 
 

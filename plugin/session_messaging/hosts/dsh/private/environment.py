@@ -42,6 +42,9 @@ _DRAFT, _LOCK = "draft-", "lock.db"
 class Environment:
     """The parts under `root`, for this bundle and this Python."""
 
+    script = __file__
+    core_part, plugins_part = CORE, PLUGINS
+
     def __init__(self, root: Path) -> None:
         self.root, self.plugins_file = root, root.with_name(PLUGINS_FILE)
         self.bundle = Path(__file__).parents[5]

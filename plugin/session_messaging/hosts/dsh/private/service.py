@@ -7,18 +7,30 @@ from collections.abc import Generator
 from functools import partial
 from pathlib import Path
 from subprocess import PIPE
+from typing import Any, Protocol
 
 from session_messaging.errors import Refusal
-from session_messaging.hookspecs import PROJECT, hookimpl
 from session_messaging.hosts.dsh.__main__ import main
-from session_messaging.hosts.dsh.private import environment as script
-from session_messaging.hosts.dsh.private.environment import CORE, PLUGINS, Environment
 from session_messaging.hosts.dsh.service import Service
 from session_messaging.hosts.dsh.wire import Wire
 from session_messaging.hosts.dsh.wording import WORDING
+from session_messaging.markers import PROJECT, hookimpl
 from session_messaging.runtime import MAIN_ROW, Row
 
 RETRY_SECONDS = 60
+
+
+class Environment(Protocol):
+    """What `environment.py` hands over. That script starts this module, so it is not imported here."""
+
+    script: str
+    root: Path
+    plugins_file: Path
+    project: Any
+    core_part: str
+    plugins_part: str
+
+    def use(self, part: str) -> bool: ...
 
 
 class PrivateService(Service):
@@ -35,10 +47,11 @@ class PrivateService(Service):
 
     @hookimpl(wrapper=True)
     def load_config(self) -> Generator[None, list[Row], list[Row]]:
-        others = [PLUGINS] if self._environment.plugins_file.exists() else []
+        core, plugins = self._environment.core_part, self._environment.plugins_part
+        others = [plugins] if self._environment.plugins_file.exists() else []
         missing = {part for part in (*self._extras.values(), *others) if not self._environment.use(part)}
         rows = yield
-        needs = {row.id: self._extras.get(row.id, CORE if row.plugin else PLUGINS) for row in rows}
+        needs = {row.id: self._extras.get(row.id, core if row.plugin else plugins) for row in rows}
         wanted = missing.intersection(needs.values())
         for part in self._fetching.keys() - wanted:
             self._fetching.pop(part).cancel()
@@ -62,7 +75,7 @@ class PrivateService(Service):
             await self._runtime.clock.sleep(RETRY_SECONDS)
 
     async def _build(self, part: str) -> dict[str, str]:
-        command = ["-I", "-S", script.__file__, "build", str(self._environment.root), part]
+        command = ["-I", "-S", self._environment.script, "build", str(self._environment.root), part]
         builder = await asyncio.create_subprocess_exec(sys.executable, *command, stdin=PIPE, stdout=PIPE)
         assert builder.stdin and builder.stdout
         try:

@@ -6,9 +6,9 @@ from typing import Any, TypeVar, get_type_hints
 
 from attrs import evolve, frozen
 
+from session_messaging.config.schema import Shape
 from session_messaging.errors import Refusal
-from session_messaging.hookspecs import hookimpl
-from session_messaging.runtime.schema import Shape
+from session_messaging.markers import hookimpl
 from session_messaging.values import Json, Result, Session
 
 Run = Callable[..., Awaitable[Result]]
@@ -57,7 +57,7 @@ class Tool:
         return {key: int(value) if types[key]["type"] == "integer" else value for key, value in arguments.items()}
 
     def _bad(self, problem: str) -> Refusal:
-        return Refusal("bad_arguments", f"{problem} Correct this and call {self.name} again.")
+        return Refusal("bad_arguments", problem, f"Correct this and call {self.name} again.")
 
 
 def _for_model(schema: Json) -> Json:

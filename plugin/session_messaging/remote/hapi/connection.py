@@ -20,11 +20,11 @@ _GOODBYE_SECONDS = 0.2
 _SILENT = logging.Logger("hapi.socket", logging.CRITICAL + 1)
 
 
-class Line:
-    """`rung` is given the place of each new message, and `dropped` is called when the connection ends."""
+class Connection:
+    """`on_message` is given the place of each new message, and `dropped` is called when the connection ends."""
 
-    def __init__(self, hub: Hub, key: str, rung: Callable[[int], None], dropped: Callable[[], None]) -> None:
-        self._hub, self._key, self._rung, self._dropped = hub, key, rung, dropped
+    def __init__(self, hub: Hub, key: str, on_message: Callable[[int], None], dropped: Callable[[], None]) -> None:
+        self._hub, self._key, self._on_message, self._dropped = hub, key, on_message, dropped
         self._socket: Any = None
 
     @asynccontextmanager
@@ -51,7 +51,7 @@ class Line:
                     socketio_path=f"{urlsplit(url).path}/socket.io",
                     wait_timeout=TIMEOUT_SECONDS,
                 )
-            _heed_cancellation()
+            _raise_if_cancelled()
             self._socket = socket
             yield
         except _FAULTS as error:
@@ -69,11 +69,11 @@ class Line:
     async def confirm(self) -> None:
         """Wait until the hub has heard all that it was told. This is how a dead connection is noticed."""
         await self._socket.call("ping", namespace=_NAMESPACE, timeout=TIMEOUT_SECONDS)
-        _heed_cancellation()
+        _raise_if_cancelled()
 
     def _update(self, update: object = None, *_: object) -> None:
         if dig(update, "body", "t") == "new-message" and (seq := whole(update, "body", "message", "seq")):
-            self._rung(seq)
+            self._on_message(seq)
 
 
 async def _hang_up(socket: Any) -> None:
@@ -85,10 +85,10 @@ async def _hang_up(socket: Any) -> None:
     finally:
         for task in filter(None, (socket.eio.read_loop_task, socket.eio.write_loop_task)):
             task.cancel()
-    _heed_cancellation()
+    _raise_if_cancelled()
 
 
-def _heed_cancellation() -> None:
+def _raise_if_cancelled() -> None:
     """The socket library can swallow one, and switching the row off would then wait for ever."""
     if (task := asyncio.current_task()) and task.cancelling():
         raise asyncio.CancelledError

@@ -1,7 +1,7 @@
 """The built-in `load_config`: layers of patches become the rows that are on, each with its plugin and config."""
 
 import logging
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
@@ -9,10 +9,10 @@ from typing import Any
 
 from attrs import frozen
 
-from session_messaging.errors import Refusal, did_you_mean
-from session_messaging.hookspecs import PROJECT, hookimpl
-from session_messaging.runtime.config import make_config
-from session_messaging.runtime.patch_files import read_patches
+from session_messaging.config.patch_files import read_patches
+from session_messaging.config.settings import make_config
+from session_messaging.errors import Problem, Refusal, did_you_mean
+from session_messaging.markers import PROJECT, hookimpl
 from session_messaging.store import Store
 from session_messaging.values import Json
 
@@ -35,7 +35,7 @@ class Row:
     id: str
     plugin: type | None = None
     config: object = None
-    fault: Refusal | None = None
+    fault: Problem | None = None
 
     @property
     def stops_all(self) -> bool:
@@ -57,14 +57,18 @@ def installed() -> dict[str, EntryPoint]:
 
 def with_tables(store: Store) -> dict[str, type]:
     """The plugins that have tables in `store`, by row id, whether they are on or off."""
-    owners = {owner for (owner,) in store.all("SELECT owner FROM versions")}
+    return importable({owner for (owner,) in store.all("SELECT owner FROM versions")})
+
+
+def importable(names: Collection[str] | None = None) -> dict[str, type]:
+    """The installed plugins with these row ids, or all of them. One that cannot be imported is left out."""
     plugins = {}
     for name, point in installed().items():
-        if name in owners:
+        if names is None or name in names:
             try:
                 plugins[name] = point.load()
             except Exception as error:
-                log.warning("The plugin %s has tables in the store, and cannot be imported: %r", name, error)
+                log.warning("The plugin %s cannot be imported: %r", name, error)
     return plugins
 
 
@@ -125,18 +129,26 @@ class _Tree:
 
 
 def _invalid(problem: str) -> Refusal:
-    return Refusal("invalid_config", f"In a patch file, {problem} Ask the user to correct it.")
+    return Refusal("invalid_config", f"In a patch file, {problem}", "Correct it.", for_user=True)
 
 
 def _load(row: Json, points: Mapping[str, EntryPoint]) -> Row:
     name = str(row.get("id"))
     if name not in points:
         cure = f"Install its package, or correct the id. {did_you_mean(name, points)}"
-        return Row(name, fault=Refusal("invalid_config", f'No installed plugin is named "{name}". {cure}'))
+        return Row(name, fault=Refusal("invalid_config", f'No installed plugin is named "{name}".', cure))
     try:
         plugin = points[name].load()
     except Exception as error:
-        return Row(name, fault=Refusal("plugin_failed", f'The plugin "{name}" cannot be imported: {error!r}.'))
+        return Row(
+            name,
+            fault=Refusal(
+                "plugin_failed",
+                f'The plugin "{name}" cannot be imported: {error!r}.',
+                "Install it again.",
+                for_user=True,
+            ),
+        )
     try:
         for key in row:
             if key not in _ROW_KEYS:
@@ -147,5 +159,13 @@ def _load(row: Json, points: Mapping[str, EntryPoint]) -> Row:
             raise ValueError(f'"disabled" must be true or false, not "{row["disabled"]}".')
         return Row(name, plugin, make_config(plugin, row.get("config")))
     except ValueError as error:
-        text = f'The row "{name}" is off because its config is invalid. {error} Ask the user to correct it.'
-        return Row(name, plugin, fault=Refusal("invalid_config", text))
+        return Row(
+            name,
+            plugin,
+            fault=Refusal(
+                "invalid_config",
+                f'The row "{name}" is off because its config is invalid. {error}',
+                "Correct it.",
+                for_user=True,
+            ),
+        )

@@ -4,10 +4,9 @@ from pathlib import Path
 
 import click
 
-from session_messaging.cli.options import existing_store, home_option, json_option, print_json
-from session_messaging.errors import Refusal
-from session_messaging.features.coordination.tally import KEEP_DAYS, Event, totals
-from session_messaging.runtime import Clock
+from session_messaging.api import Clock, Refusal
+from session_messaging.commands import existing_store, home_option, json_option, print_json
+from session_messaging.features.coordination.counts import KEEP_DAYS, Event, totals
 
 _CAUGHT: dict[Event, str] = {
     "collisions": "claims and file writes refused, because another session held the resource",
@@ -25,7 +24,9 @@ def report(days: int, home: Path, as_json: bool) -> None:
     """Set the turns that messages cost against the problems that were caught."""
     with existing_store(home) as store:
         if not store.one("SELECT 1 FROM sqlite_master WHERE name = 'coordination_tally'"):
-            raise Refusal("switched_off", "Nothing has been counted. Switch on the row session-messaging-coordination.")
+            raise Refusal(
+                "switched_off", "Nothing has been counted.", "Switch on the row session-messaging-coordination."
+            )
         counts = totals(store, days, Clock().now())
     caught = sum(counts[event] for event in _CAUGHT)
     if as_json:

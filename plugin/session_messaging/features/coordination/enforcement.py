@@ -3,26 +3,28 @@
 import asyncio
 import logging
 
-from session_messaging.errors import Refusal, StoreError
+from session_messaging.api import (
+    FILE_CHANGE,
+    Context,
+    Json,
+    Messaging,
+    Problem,
+    Refusal,
+    Session,
+    hookimpl,
+)
 from session_messaging.features.coordination.claims import Claims
+from session_messaging.features.coordination.counts import EventCounts
 from session_messaging.features.coordination.resources import Resource
-from session_messaging.features.coordination.tally import Tally
-from session_messaging.hookspecs import hookimpl
-from session_messaging.messaging import Messaging
-from session_messaging.messaging.framing import DAY
-from session_messaging.runtime import Context
-from session_messaging.values import FILE_CHANGE, Json, Session
-
-_RETRY_SECONDS = 5.0
 
 log = logging.getLogger(__name__)
 
 
-class Keeper:
-    def __init__(self, context: Context, messaging: Messaging, tally: Tally, *, enforce: bool) -> None:
-        self._context, self._directory, self._enforce = context, messaging.directory, enforce
-        self.claims = Claims(context, messaging, tally, self._changed)
-        self._stirred = asyncio.Event()
+class Enforcement:
+    def __init__(self, context: Context, messaging: Messaging, counts: EventCounts, *, enforce: bool) -> None:
+        self._context, self._messaging, self._enforce = context, messaging, enforce
+        self.claims = Claims(context, messaging, counts, self._changed)
+        self._look_again = asyncio.Event()
 
     def watch(self) -> None:
         """While no path is claimed, the host does not ask at all."""
@@ -30,22 +32,19 @@ class Keeper:
 
     async def run(self) -> None:
         await self._context.mounted()
-        clock = self._context.clock
-        while True:
-            try:
-                self.watch()
-                due = self.claims.next_expiry()
-                if due is not None and due <= clock.now():
-                    await self._context.store.write(self.claims.expire)
-                    continue
-            except StoreError as error:
-                log.warning("%s", error)
-                due = clock.now() + _RETRY_SECONDS
-            await clock.wait(self._stirred, until=due or clock.now() + DAY)
+        await self._context.scheduler.when_due(self._expire, self._look_again)
+
+    async def _expire(self) -> float | None:
+        """Gives the time when the next claim expires."""
+        due = self.claims.next_expiry()
+        if due is not None and due <= self._context.clock.now():
+            await self._context.store.transact(self.claims.expire)
+        self.watch()
+        return self.claims.next_expiry()
 
     @hookimpl
     def store_changed(self) -> None:
-        self._stirred.set()
+        self._look_again.set()
 
     @hookimpl
     def before_host_tool(self, session: Session, name: str, arguments: Json) -> None:
@@ -53,27 +52,30 @@ class Keeper:
             return
         try:
             refusal = self._refusal(session, arguments["path"])
-        except (Refusal, ValueError) as error:  # Neither a store fault nor an odd path may stop an edit.
+        except (Problem, ValueError) as error:  # Neither a store fault nor an odd path may stop an edit.
             log.warning("A write was not checked against claims: %s", error)
         else:
             if refusal:
                 raise refusal
 
     def _refusal(self, writer: Session, path: str) -> Refusal | None:
-        session = writer
-        while session.subagent and session.parent and (parent := self._directory.get(session.parent)):
-            session = parent
+        session = self._top_session(writer)
         resource = Resource.of_path(writer, path)
         if not (rivals := self.claims.rivals(session.id, resource)):
             return None
         self._context.spawn(self._wait(session, resource))
         return self.claims.refusal(writer, resource, rivals)
 
+    def _top_session(self, session: Session) -> Session:
+        """A sub-agent writes under the claims of the session that it belongs to."""
+        parent = self._messaging.session(session.origin.parent) if session.subagent and session.origin.parent else None
+        return self._top_session(parent) if parent else session
+
     async def _wait(self, session: Session, resource: Resource) -> None:
-        await self._context.store.write(self.claims.wait, session, resource)
+        await self._context.store.transact(self.claims.wait, session, resource)
 
     def _changed(self) -> None:
         """Watching starts at once, so a claim holds before its holder hears that it has it."""
-        self._stirred.set()
+        self._look_again.set()
         self._context.peers.ring()
         self.watch()

@@ -1,75 +1,78 @@
-"""What tasks send: the task itself, reports and notices. Everything here runs inside `Store.write`."""
+"""What tasks send: the task itself, reports and notices."""
 
 from attrs import evolve
 
-from session_messaging.errors import Refusal, StoreError
-from session_messaging.features.tasks.config import Config
-from session_messaging.features.tasks.ledger import Ledger
-from session_messaging.features.tasks.records import Task
-from session_messaging.features.tasks.wording import headline
-from session_messaging.messaging import Messaging
-from session_messaging.messaging.causes import SPENT
-from session_messaging.messaging.outbox import new_id
-from session_messaging.runtime import Context
-from session_messaging.values import (
+from session_messaging.api import (
+    ALLOWANCE_HOLD,
     ANSWERS_NOTHING,
+    Context,
     Draft,
     Hold,
+    Kind,
     Message,
     MessageId,
+    Messaging,
+    Refusal,
     Session,
     SessionId,
+    Transaction,
+    new_message_id,
     quote,
     shorten,
 )
+from session_messaging.features.tasks.config import Config
+from session_messaging.features.tasks.records import Task
+from session_messaging.features.tasks.storage import TaskStorage
+from session_messaging.features.tasks.wording import headline
 
+TASK = Kind("task", request="until_closed", local=True)
 _TASK_HINT = "It is a task for you: end it with session_report."
 _REPORT_HINT = "It reports on a task, and needs no reply."
 _BLOCKED_HINT = "It reports on a task: answer with session_send_message to that id, or use session_cancel."
 
 
-class Mail:
-    def __init__(self, context: Context, config: Config, messaging: Messaging, ledger: Ledger) -> None:
-        self._store, self._config, self._ledger = context.store, config, ledger
-        self._outbox, self._directory, self._notices = messaging.outbox, messaging.directory, messaging.notices
+class TaskMessages:
+    def __init__(self, context: Context, config: Config, messaging: Messaging, tasks: TaskStorage) -> None:
+        self._store, self._config, self._tasks = context.store, config, tasks
+        self._messaging = messaging
 
     def party(self, session: SessionId) -> Session:
         """A session that no longer exists counts as archived."""
-        return self._directory.get(session) or Session(session, "", archived=True)
+        return self._messaging.session(session) or Session(session, "", archived=True)
 
     def judge_task(self, task: Task) -> Hold | None:
         """What the guards would say if `task` were sent now. Raises `Refusal`."""
-        return self._outbox.judge(self._task_draft(task, task.created))
+        return self._messaging.judge(self._task_draft(task, task.created))
 
-    def send_task(self, task: Task, at: float, hold: Hold | None = None) -> Message:
-        return self._outbox.post(self._task_draft(task, at), hold)[0]
+    def send_task(self, tx: Transaction, task: Task, at: float, hold: Hold | None = None) -> Message:
+        return self._messaging.post(tx, self._task_draft(task, at), hold)[0]
 
     def parking(self, key: MessageId | None) -> str:
         """The code of the reason why an unread message wakes no one, if there is one."""
         message = self.unread(key)
-        return self._outbox.parking(message, self.party(message.recipient)) if message else ""
+        return self._messaging.parking(message) if message else ""
 
     def unread(self, key: MessageId | None) -> Message | None:
-        message = self._outbox.get(key) if key else None
-        return message if message and message.state not in ("read", "failed") else None
+        message = self._messaging.message(key)
+        return message if message and not message.is_settled else None
 
     def awaits_allowance(self, key: MessageId | None) -> bool:
         message = self.unread(key)
-        return message is not None and message.code == SPENT.code
+        return message is not None and message.code == ALLOWANCE_HOLD
 
-    def withdraw(self, message: MessageId | None, reason: str) -> None:
+    def withdraw(self, tx: Transaction, message: MessageId | None, reason: str) -> None:
         if message:
-            self._outbox.fail(message, "withdrawn", reason)
+            self._messaging.fail(tx, message, "withdrawn", reason)
 
     def check_size(self, task: Task) -> None:
         """Refuse a summary that is too long while its author can still shorten it."""
         try:
-            self._outbox.judge(self._report_draft(task, task.updated, task.summary))
+            self._messaging.judge(self._report_draft(task, task.updated, task.summary))
         except Refusal as refusal:
             if refusal.code == "too_large":
                 raise
 
-    def report(self, task: Task, at: float) -> Task:
+    def report(self, tx: Transaction, task: Task, at: float) -> Task:
         """Pass `task.summary` to the dispatcher. The guards judge all of it, because the board will show all of it."""
         config, whole = self._config, self._report_draft(task, at, task.summary)
         summary = " ".join(task.summary.split()) if config.quiet_mode else task.summary
@@ -77,72 +80,71 @@ class Mail:
         more = f' (All of it: session_board task_id="{task.id}")' if short != summary else ""
         sent = None
         try:
-            if hold := self._outbox.judge(whole):
-                sent = self._outbox.post(whole, hold)[0]
+            if hold := self._messaging.judge(whole):
+                sent = self._messaging.post(tx, whole, hold)[0]
             elif task.state == "done" and not config.completion_notify:
                 pass
             elif config.deliver_reports == "board":
-                self._file(task, f"{headline(task)}, from {whole.sender.label}: {quote(short)}{more}")
+                self._file(tx, task, f"{headline(task)}, from {whole.sender.label}: {quote(short)}{more}")
             else:
                 draft = self._report_draft(task, at, short + more)
-                sent = self._outbox.post(min(draft, whole, key=lambda each: len(each.body.encode())))[0]
-        except StoreError:
-            raise
+                sent = self._messaging.post(tx, min(draft, whole, key=lambda each: len(each.body.encode())))[0]
         except Refusal as refusal:
-            self.report_lost(task, at, refusal.text.rstrip("."))
-            return self._ledger.change(task, report=None, withheld=True)
-        return self._ledger.change(task, report=sent and sent.id, withheld=bool(sent and sent.state == "held"))
+            self.report_lost(tx, task, at, refusal.text.rstrip("."))
+            return self._tasks.change(tx, task, report=None, withheld=True)
+        return self._tasks.change(tx, task, report=sent and sent.id, withheld=bool(sent and sent.state == "held"))
 
-    def report_lost(self, task: Task, at: float, reason: str, *, wake: bool = True) -> None:
-        self.tell_dispatcher(task, at, f"Its report did not reach you: {reason}.", wake=wake)
+    def report_lost(self, tx: Transaction, task: Task, at: float, reason: str, *, wake: bool = True) -> None:
+        self.tell_dispatcher(tx, task, at, f"Its report did not reach you: {reason}.", wake=wake)
 
-    def tell_dispatcher(self, task: Task, at: float, advice: str = "", *, wake: bool = True) -> None:
+    def tell_dispatcher(self, tx: Transaction, task: Task, at: float, advice: str = "", *, wake: bool = True) -> None:
         """Say what state `task` is in, in the library's own voice."""
         assignee = self.party(task.assignee)
         text = f"{headline(task)}. Assignee: {assignee.label}. {advice}".rstrip()
         if self._config.deliver_reports == "board":
-            self._file(task, text)
+            self._file(tx, task, text)
         else:
-            self._notify(task, task.dispatcher, assignee, text, at, wake=wake)
+            self._notify(tx, task, task.dispatcher, assignee, text, at, wake=wake)
 
-    def tell_assignee(self, task: Task, at: float, text: str, *, wake: bool) -> MessageId:
-        return self._notify(task, task.assignee, self.party(task.dispatcher), text, at, wake=wake)
+    def tell_assignee(self, tx: Transaction, task: Task, at: float, text: str, *, wake: bool) -> MessageId:
+        return self._notify(tx, task, task.assignee, self.party(task.dispatcher), text, at, wake=wake)
 
-    def take_inbox(self, session: SessionId, limit: int) -> tuple[list[tuple[str, str]], int]:
+    def take_inbox(self, tx: Transaction, session: SessionId, limit: int) -> tuple[list[tuple[str, str]], int]:
         """The oldest unread reports, each as its task's id and its text, and how many are left."""
         oldest = "SELECT seq FROM task_inbox WHERE session = ? ORDER BY seq LIMIT ?"
-        taken = self._store.run(
-            f"DELETE FROM task_inbox WHERE seq IN ({oldest}) RETURNING seq, task, text", (session, limit)
-        )
+        taken = tx.run(f"DELETE FROM task_inbox WHERE seq IN ({oldest}) RETURNING seq, task, text", (session, limit))
         return [(task, text) for _, task, text in sorted(taken)], self.inbox_size(session)
 
     def inbox_size(self, session: SessionId) -> int:
         return int(self._store.one("SELECT count(*) FROM task_inbox WHERE session = ?", (session,)))
 
-    def clear_inbox(self, session: SessionId) -> None:
-        self._store.run("DELETE FROM task_inbox WHERE session = ?", (session,))
+    def clear_inbox(self, tx: Transaction, session: SessionId) -> None:
+        tx.run("DELETE FROM task_inbox WHERE session = ?", (session,))
 
-    def _notify(self, task: Task, to: SessionId, about: Session, text: str, at: float, *, wake: bool) -> MessageId:
-        key = new_id()
-        self._notices.notify(key, to, text, about=about, wake=wake, hop=task.hop, cause=task.origin, at=at)
-        return key
+    def _notify(
+        self, tx: Transaction, task: Task, to: SessionId, about: Session, text: str, at: float, *, wake: bool
+    ) -> MessageId:
+        regarding = task.relay if to == task.assignee else None
+        return self._messaging.notify(
+            tx, to, text, about=about, wake=wake, hop=task.hop, cause=task.origin, at=at, regarding=regarding
+        )
 
-    def _file(self, task: Task, text: str) -> None:
+    def _file(self, tx: Transaction, task: Task, text: str) -> None:
         if not self.party(task.dispatcher).archived:
             sql = "INSERT INTO task_inbox (session, task, text) VALUES (?, ?, ?)"
-            self._store.run(sql, (task.dispatcher, task.id, text))
+            tx.run(sql, (task.dispatcher, task.id, text))
 
     def _task_draft(self, task: Task, at: float) -> Draft:
         """It answers nothing, or it could pass the guards as the one answer to an earlier report."""
         body = f"Task {task.id}: {task.title}\n\n{task.message}"
         draft = self._draft(task, at, task.dispatcher, task.assignee, body)
-        return evolve(draft, kind="task", delivery="queue", hint=_TASK_HINT, answers=ANSWERS_NOTHING)
+        return evolve(draft, kind=TASK.name, delivery="queue", hint=_TASK_HINT, answers=ANSWERS_NOTHING)
 
     def _report_draft(self, task: Task, at: float, summary: str) -> Draft:
         if self._config.quiet_mode:
             body = f"{headline(task)}: {summary}"
         else:
-            still_open = len(self._ledger.dispatched(task.dispatcher))
+            still_open = len(self._tasks.dispatched(task.dispatcher))
             body = f"{headline(task)}.\n\n{summary}\n\nTasks of yours still open: {still_open}."
         draft = self._draft(task, at, task.assignee, task.dispatcher, body)
         hint = _BLOCKED_HINT if task.state == "blocked" else _REPORT_HINT
@@ -155,7 +157,7 @@ class Mail:
             self.party(recipient),
             body,
             data={"task": task.id},
-            id=new_id(),
+            id=new_message_id(),
             hop=task.hop,
             cause=task.origin,
             created=at,
@@ -166,4 +168,4 @@ class Mail:
 
 def needs_approval(message: Message) -> bool:
     """It is held for what it is. One that only waits for more turns keeps its place in the queue."""
-    return message.state == "held" and message.code != SPENT.code and not message.released
+    return message.state == "held" and message.code != ALLOWANCE_HOLD and not message.released

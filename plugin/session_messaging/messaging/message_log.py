@@ -1,17 +1,17 @@
-"""The messages and tasks that `log` was asked for."""
+"""Queries for the command line. They need no running host, and work on a store that has not been upgraded."""
 
 import json
+import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from attrs import frozen
 
 from session_messaging.errors import Refusal
-from session_messaging.features.tasks.records import export_tasks
 from session_messaging.messaging.addressing import MIN_PREFIX
 from session_messaging.messaging.directory import fold
-from session_messaging.store import Store
-from session_messaging.values import Json, quote
+from session_messaging.store import Store, Transaction
+from session_messaging.values import Json, MessageId, quote
 
 POLL_SECONDS = 0.25
 _BATCH = 1000
@@ -21,6 +21,33 @@ _FIELDS = (
 )
 _RECIPIENT_TITLE = "coalesce((SELECT title FROM sessions WHERE sessions.id = recipient), '')"
 _SELECT = f"SELECT {', '.join(_FIELDS).replace('recipient_title', _RECIPIENT_TITLE)} FROM messages"
+
+
+def count_states(store: sqlite3.Connection) -> dict[str, int]:
+    return dict(store.execute("SELECT state, count(*) FROM messages GROUP BY state"))
+
+
+def count_messages(store: Store) -> int:
+    return int(store.one("SELECT count(*) FROM messages"))
+
+
+def is_in_use(store: Store) -> bool:
+    """Whether a host is running on it, or was killed and has not been started since."""
+    return bool(store.one("SELECT 1 FROM processes"))
+
+
+def recorded_faults(store: sqlite3.Connection) -> list[tuple[str, str]]:
+    """The cause and the cure of each thing that a process found broken in its host."""
+    if not store.execute("SELECT 1 FROM sqlite_master WHERE name = 'host_checks'").fetchone():
+        return []
+    records = [json.loads(found) for (found,) in store.execute("SELECT lacking FROM host_checks")]
+    return [(cause, cure) for record in records for cause, cure in record.values()]
+
+
+def unread_among(tx: Transaction, messages: Collection[str]) -> list[MessageId]:
+    """For a plugin's `delete_settled`: those of these messages that are still to be read."""
+    sql = "SELECT id FROM messages WHERE id IN (SELECT value FROM json_each(?)) AND +settled IS NULL"
+    return [key for (key,) in tx.run(sql, (json.dumps(list(messages)),))]
 
 
 def find_session(store: Store, name: str) -> str:
@@ -36,12 +63,12 @@ def find_session(store: Store, name: str) -> str:
         raise Refusal("not_found", f"No session has the id, id prefix or title {quote(name)}.")
     if len(found) > 1:
         listed = "; ".join(f"{quote(title)} ({key})" for key, title in found)
-        raise Refusal("ambiguous", f"{quote(name)} could be {listed}. Use the full id.")
+        raise Refusal("ambiguous", f"{quote(name)} could be {listed}.", "Use the full id.")
     return str(found[0][0])
 
 
 @frozen
-class History:
+class MessageLog:
     """An empty filter lets everything through."""
 
     store: Store
@@ -86,16 +113,6 @@ class History:
                     yield message
                 if message["settled"] is None:
                     states[message["id"]] = message["state"]
-
-    def tasks(self, limit: int) -> list[Json]:
-        text = (self.text or "").lower()
-        return [
-            task
-            for task in export_tasks(self.store, self.session)
-            if self._in_state(task)
-            and task["created"] >= (self.since or 0)
-            and any(text in task[field].lower() for field in ("title", "message", "summary"))
-        ][-limit:]
 
     def _in_state(self, item: Json) -> bool:
         return not self.states or item["state"] in self.states

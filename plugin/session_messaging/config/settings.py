@@ -6,7 +6,7 @@ from typing import Any, get_type_hints
 import attrs
 import cattrs
 
-from session_messaging.runtime.schema import Shape
+from session_messaging.config.schema import Shape
 from session_messaging.values import Json
 
 

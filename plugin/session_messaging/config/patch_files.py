@@ -149,4 +149,4 @@ def read_patches(path: Path) -> list[dict[str, Any]]:
 
 
 def _invalid(where: str, problem: str) -> Refusal:
-    return Refusal("invalid_config", f"In the patch file {where}: {problem}. Ask the user to correct it.")
+    return Refusal("invalid_config", f"In the patch file {where}: {problem}.", "Correct it.", for_user=True)

@@ -1,16 +1,15 @@
-"""Every query about tasks, and the one way to change one. Methods that change something need `Store.write`."""
+"""Every query about tasks, and the one way to change one."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from attrs import astuple, evolve
 
+from session_messaging.api import Context, Message, SessionId, Transaction
 from session_messaging.features.tasks.records import COLUMNS, SETTLED, Task, TaskState, select_tasks
-from session_messaging.runtime import Context
-from session_messaging.values import Message, SessionId
 
 
-class Ledger:
+class TaskStorage:
     def __init__(self, context: Context) -> None:
         self._store, self._clock = context.store, context.clock
 
@@ -69,11 +68,9 @@ class Ledger:
         clause = "id IN (SELECT task FROM task_needs WHERE needs = ?) AND +settled IS NULL ORDER BY seq"
         return self._select(clause, task.id)
 
-    def twins(self, task: Task, since: float, until: float) -> list[Task]:
-        """The tasks created in that span with the same parties and words, whose end the dispatcher has not read."""
-        same = """dispatcher = ? AND created > ? AND created < ?
-            AND +assignee = ? AND title = ? AND message = ?
-            AND (+settled IS NULL OR EXISTS (SELECT 1 FROM messages WHERE id = report AND messages.settled IS NULL))"""
+    def identical(self, task: Task, since: float, until: float) -> list[Task]:
+        """The tasks created in that span with the same parties and words."""
+        same = "dispatcher = ? AND created > ? AND created < ? AND +assignee = ? AND title = ? AND message = ?"
         return self._select(same, task.dispatcher, since, until, task.assignee, task.title, task.message)
 
     def count_since(self, dispatcher: SessionId, since: float) -> tuple[int, float | None]:
@@ -93,37 +90,39 @@ class Ledger:
         sql = "SELECT at, state FROM task_events WHERE task = ? AND +session = ? ORDER BY seq"
         return self._store.all(sql, (task.id, task.dispatcher))
 
-    def add(self, task: Task, after: Sequence[Task]) -> Task:
+    def add(self, tx: Transaction, task: Task, after: Sequence[Task]) -> Task:
         """Store `task` under a new id."""
         sql = f"INSERT INTO tasks ({', '.join(COLUMNS)}) VALUES (?{', ?' * (len(COLUMNS) - 1)}) RETURNING seq"
-        [(seq,)] = self._store.run(sql, astuple(task))
+        [(seq,)] = tx.run(sql, astuple(task))
         task = evolve(task, id=f"t{seq}")
-        self._store.run("UPDATE tasks SET id = ? WHERE seq = ?", (task.id, seq))
+        tx.run("UPDATE tasks SET id = ? WHERE seq = ?", (task.id, seq))
         for needed in after:
-            self._store.run("INSERT INTO task_needs VALUES (?, ?)", (task.id, needed.id))
-        self._log(task)
+            tx.run("INSERT INTO task_needs VALUES (?, ?)", (task.id, needed.id))
+        self._log(tx, task)
         return task
 
-    def change(self, task: Task, **fields: Any) -> Task:
+    def change(self, tx: Transaction, task: Task, **fields: Any) -> Task:
         """Change fields of `task`, which was read in this transaction."""
-        self._store.run(f"UPDATE tasks SET {' = ?, '.join(fields)} = ? WHERE id = ?", (*fields.values(), task.id))
+        tx.run(f"UPDATE tasks SET {' = ?, '.join(fields)} = ? WHERE id = ?", (*fields.values(), task.id))
         return evolve(task, **fields)
 
-    def move(self, task: Task, state: TaskState, at: float, cause: str = "", detail: str = "", **fields: Any) -> Task:
+    def move(
+        self, tx: Transaction, task: Task, state: TaskState, at: float, cause: str = "", detail: str = "", **fields: Any
+    ) -> Task:
         """Put `task` in `state`, because of something that happened at `at`."""
         if state in SETTLED:
             fields |= {"settled": self._clock.now(), "active": False}
-        moved = self.change(task, state=state, updated=at, cause=cause, detail=detail, **fields)
+        moved = self.change(tx, task, state=state, updated=at, cause=cause, detail=detail, **fields)
         if state != task.state:
-            self._log(moved)
+            self._log(tx, moved)
         return moved
 
-    def approve(self, task: Task, message: Message, at: float, **fields: Any) -> Task:
+    def approve(self, tx: Transaction, task: Task, message: Message, at: float, **fields: Any) -> Task:
         """`message` needs no approval any more. Only a person's yes to that very message also covers a later copy."""
-        return self.move(task, "queued", at, approval="given" if message.released else "", approved=at, **fields)
+        return self.move(tx, task, "queued", at, approval="given" if message.released else "", approved=at, **fields)
 
-    def _log(self, task: Task) -> None:
-        self._store.run(
+    def _log(self, tx: Transaction, task: Task) -> None:
+        tx.run(
             "INSERT INTO task_events (session, task, at, state) VALUES (?1, ?3, ?4, ?5), (?2, ?3, ?4, ?5)",
             (task.dispatcher, task.assignee, task.id, self._clock.now(), task.state),
         )

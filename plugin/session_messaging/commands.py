@@ -1,4 +1,4 @@
-"""What the commands that look into a DSH home share."""
+"""What a command of `session-messaging` needs to look into a home. It is public, for the commands of plugins."""
 
 import json
 import re
@@ -6,30 +6,20 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from datetime import datetime
-from importlib import import_module
 from pathlib import Path
 
 import click
 
-from session_messaging.cli.text import plain
+from session_messaging.config.rows import importable
 from session_messaging.errors import Refusal, StoreError
-from session_messaging.runtime import MAIN_ROW
+from session_messaging.hosts.dsh import tables as dsh_tables
+from session_messaging.hosts.embedded import history as embedded_tables
 from session_messaging.store import FOLDER, Store
 from session_messaging.store.database import FILE
+from session_messaging.terminal import plain
 
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
-#: Who has tables in the store, and the module that holds its `STEPS`.
-_TABLES = {
-    MAIN_ROW: "messaging.tables",
-    f"{MAIN_ROW}-handoff": "features.handoff.tables",
-    f"{MAIN_ROW}-team": "features.team.cards",
-    f"{MAIN_ROW}-tasks": "features.tasks.records",
-    f"{MAIN_ROW}-coordination": "features.coordination.tables",
-    f"{MAIN_ROW}-nats": "remote.nats.tables",
-    f"{MAIN_ROW}-hapi": "remote.hapi.records",
-    "dsh": "hosts.dsh.tables",
-    "embedded": "hosts.embedded.history",
-}
+_HOST_STEPS = {"dsh": dsh_tables.STEPS, "embedded": embedded_tables.STEPS}
 
 home_option = click.option(
     "--home",
@@ -60,7 +50,7 @@ def print_json(value: object) -> None:
 @contextmanager
 def existing_store(home: Path) -> Iterator[Store]:
     """The store of `home`, which a command never creates or upgrades."""
-    missing = Refusal("no_store", f"There is no message store in {home}. Give the right folder with --home.")
+    missing = Refusal("no_store", f"There is no message store in {home}.", "Give the right folder with --home.")
     if not (home / FOLDER / FILE).exists():
         raise missing
     with closing(Store(home / FOLDER)) as store:
@@ -72,7 +62,9 @@ def existing_store(home: Path) -> Iterator[Store]:
 
 
 def check_versions(path: Path, versions: Iterable[tuple[str, int]]) -> None:
-    for owner, version in versions:
-        if owner in _TABLES and version > len(import_module(f"session_messaging.{_TABLES[owner]}").STEPS):
-            cure = "Upgrade session-messaging."
-            raise StoreError("store_newer", f"The message store {path} was written by a newer release. {cure}")
+    stored = dict(versions)
+    steps = _HOST_STEPS | {row: getattr(plugin, "steps", None) for row, plugin in importable(stored).items()}
+    for owner, version in stored.items():
+        if (known := steps.get(owner)) is not None and version > len(known):
+            cause = f"The message store {path} was written by a newer release."
+            raise StoreError("store_newer", cause, "Upgrade session-messaging.")

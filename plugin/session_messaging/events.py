@@ -1,0 +1,69 @@
+"""What a host reports of its sessions, in the order that it happened."""
+
+from attrs import frozen
+
+from session_messaging.values import Ending, MessageId
+
+
+@frozen
+class PersonWrote:
+    at: float
+
+
+@frozen
+class Continued:
+    """A job or a sub-agent that the session started has reported. That is no way out of the hop count."""
+
+
+@frozen
+class FollowUpSet:
+    """The turn set a reminder or a goal, which will start later turns."""
+
+    id: str
+    reminder: bool
+
+
+@frozen
+class Woken:
+    """A turn began with no word from a person. Unless mail started it, it goes on with earlier work."""
+
+    #: The reminders or the goal that started it, if any did.
+    follow_ups: tuple[str, ...] = ()
+    reminder: bool = False
+
+
+@frozen
+class Read:
+    """The message is in the session's durable history."""
+
+    id: MessageId
+    at: float
+    #: It began the turn, and no person did.
+    started: bool = False
+    #: It came as a tool's result, which is no hop.
+    carried: bool = False
+
+
+@frozen
+class Removed:
+    """A person took the message out of the inbox."""
+
+    id: MessageId
+
+
+@frozen
+class Dropped:
+    """A turn took the message, then failed before it entered the history."""
+
+    id: MessageId
+
+
+@frozen
+class Ended:
+    ending: Ending
+    at: float
+    text: str = ""
+    tokens: int = 0
+
+
+Event = PersonWrote | Continued | FollowUpSet | Woken | Read | Removed | Dropped | Ended

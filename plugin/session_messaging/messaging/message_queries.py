@@ -1,0 +1,168 @@
+"""Every question that the core asks about messages."""
+
+import json
+from collections.abc import Collection
+from hashlib import blake2b
+
+from session_messaging.messaging.directory import Directory
+from session_messaging.messaging.mapping import MESSAGES
+from session_messaging.runtime import Context
+from session_messaging.store.database import Parameters
+from session_messaging.timing import DAY, recently
+from session_messaging.values import Capability, CauseId, Draft, Message, MessageId, Session, SessionId
+
+NEXT_TO_ANSWER = "ORDER BY unanswered DESC, seq DESC LIMIT 1"
+#: Why a message wakes no one, by the code that `parking` gives.
+PARKED = {
+    "context": "it was sent as context",
+    "old": "it is over 24 hours old",
+    "stopped": "a person stopped that session",
+    "cannot_wake": "the program that runs that session cannot wake it",
+}
+_HELD = "INDEXED BY messages_held WHERE state = 'held'"
+
+
+class MessageQueries:
+    def __init__(self, context: Context, directory: Directory) -> None:
+        self._store, self._clock, self._directory = context.store, context.clock, directory
+
+    def get(self, message: str) -> Message | None:
+        found = self._select("WHERE id = ?", (message,))
+        return found[0] if found else None
+
+    def unread(self, recipient: SessionId, since: int = 0) -> list[Message]:
+        """Oldest first, from the row `since` on, held ones included."""
+        clause = "INDEXED BY messages_unread WHERE recipient = ? AND settled IS NULL AND seq >= ? ORDER BY seq"
+        return self._select(clause, (recipient, since))
+
+    def held(self) -> list[Message]:
+        """Every message that is held, oldest first."""
+        return self._select(f"{_HELD} ORDER BY seq")
+
+    def expired(self) -> list[Message]:
+        return self._select(f"{_HELD} AND expires <= ?", (self._clock.now(),))
+
+    def next_expiry(self) -> float | None:
+        expiry: float | None = self._store.one(f"SELECT min(expires) FROM messages {_HELD}")
+        return expiry
+
+    def last_sent(self, sender: SessionId) -> Message | None:
+        clause = "INDEXED BY messages_from WHERE sender = ? AND digest IS NOT NULL ORDER BY seq DESC LIMIT 1"
+        return next(iter(self._select(clause, (sender,))), None)
+
+    def is_for(self, recipient: SessionId, message: MessageId) -> bool:
+        return bool(self._store.one("SELECT 1 FROM messages WHERE id = ? AND recipient = ?", (message, recipient)))
+
+    def awaits(self, recipient: SessionId, message: MessageId) -> bool:
+        """Whether `message` is for `recipient`, and neither settled nor held."""
+        sql = "SELECT 1 FROM messages WHERE id = ? AND recipient = ? AND settled IS NULL AND state != 'held'"
+        return bool(self._store.one(sql, (message, recipient)))
+
+    def unanswered(self, recipient: SessionId) -> Message | None:
+        """The message that `recipient` has read and should answer next, among those whose senders can be reached."""
+        found = self._select(
+            f"""INDEXED BY messages_unanswered_to WHERE recipient = ? AND unanswered
+            AND EXISTS (SELECT 1 FROM sessions WHERE sessions.id = sender AND NOT archived) {NEXT_TO_ANSWER}""",
+            (recipient,),
+        )
+        return found[0] if found else None
+
+    def latest_unanswered(self, recipient: SessionId) -> Message | None:
+        """The same, whether or not its sender can still be reached."""
+        clause = f"INDEXED BY messages_unanswered_to WHERE recipient = ? AND unanswered {NEXT_TO_ANSWER}"
+        return next(iter(self._select(clause, (recipient,))), None)
+
+    def repeat_span(self, sender: Session) -> tuple[float, float]:
+        """When a call must have been made for the same call now to be its repeat."""
+        since, until = recently(self._clock.now())
+        if sender.turn.unconfirmed and (
+            last := self.get(sender.turn.unconfirmed)
+        ):  # A retry after a crash may come much later.
+            return min(since, last.created - 1), max(until, last.created + 1)
+        return since, until
+
+    def repeated(self, draft: Draft) -> Message | None:
+        """The message that `draft` would duplicate."""
+        if draft.id:
+            return self.get(draft.id)
+        found = self._store.one(
+            """SELECT id FROM messages AS first INDEXED BY messages_between
+            WHERE sender = ?1 AND recipient = ?2 AND created > ?3 AND created < ?4 AND digest = ?5 AND state != 'failed'
+            AND NOT EXISTS (SELECT 1 FROM messages INDEXED BY messages_to
+                            WHERE recipient = ?1 AND seq > first.seq AND sender = ?2
+                            AND (kind != 'notice' OR (regarding = first.id AND topic = 'ended')))""",
+            (draft.sender.id, draft.recipient.id, *self.repeat_span(draft.sender), digest_of(draft)),
+        )
+        return self.get(found) if found else None
+
+    def parking(self, message: Message, recipient: Session) -> str:
+        """The code of the reason why `message` may not wake `recipient` now, if there is one."""
+        if message.delivery == "context":
+            return "context"
+        if self._clock.now() - max(message.created, message.released, message.renewed) > DAY:
+            return "old"
+        if recipient.attention.stopped_at > message.released:
+            sender = self._directory.get(message.sender)
+            if not sender or sender.attention.person_at <= recipient.attention.stopped_at:
+                return "stopped"
+        if not recipient.can(Capability.WAKE) and not (recipient.is_busy and message.delivery == "steer"):
+            return "cannot_wake"
+        return ""
+
+    def will_wake(self, session: Session) -> bool:
+        """Whether it has mail that starts a turn, or keeps one going."""
+        return any(each.state != "held" and not self.parking(each, session) for each in self.unread(session.id))
+
+    def unsettled(self, keys: Collection[str]) -> set[MessageId]:
+        """Those of these messages that are still to be read."""
+        sql = "SELECT id FROM messages WHERE id IN (SELECT value FROM json_each(?)) AND +settled IS NULL"
+        return {key for (key,) in self._store.all(sql, (json.dumps(list(keys)),))}
+
+    def awaits_answer(self, message: MessageId) -> bool:
+        """Whether it is still to be read, or was read and has had no answer."""
+        sql = "SELECT 1 FROM messages WHERE id = ? AND (settled IS NULL OR unanswered)"
+        return bool(self._store.one(sql, (message,)))
+
+    def has_mail(self, session: SessionId) -> bool:
+        """Whether any message to or from it is still kept."""
+        sql = "SELECT 1 FROM messages WHERE sender = ?1 UNION ALL SELECT 1 FROM messages WHERE recipient = ?1 LIMIT 1"
+        return bool(self._store.one(sql, (session,)))
+
+    def latest_from(self, sender: SessionId, limit: int) -> list[Message]:
+        return self._select("WHERE sender = ? ORDER BY seq DESC LIMIT ?", (sender, limit))
+
+    def latest_of(self, session: SessionId, limit: int) -> list[Message]:
+        """To or from it, newest first. A notice's sender is only the session that it is about."""
+        return self._select(
+            """WHERE seq IN (
+                SELECT * FROM (SELECT seq FROM messages WHERE recipient = ?1 ORDER BY seq DESC LIMIT ?2) UNION ALL
+                SELECT * FROM (SELECT seq FROM messages WHERE sender = ?1 AND kind != 'notice'
+                               ORDER BY seq DESC LIMIT ?2)
+            ) ORDER BY seq DESC LIMIT ?2""",
+            (session, limit),
+        )
+
+    def parked_by_stop(self, sender: SessionId) -> list[Message]:
+        parked = "settled IS NULL AND state = 'parked' AND code = 'stopped'"
+        return self._select(f"INDEXED BY messages_unread WHERE {parked} AND sender = ?", (sender,))
+
+    def starters(self, session: Session) -> list[Message]:
+        """The messages that started the current turn of `session`."""
+        found = [self.get(key) for key, started in session.turn.reading.items() if started]
+        return [message for message in found if message and message.delivery != "context"]
+
+    def first_held(self, message: Message) -> Message | None:
+        """The oldest held message between the same two sessions. Notices are no part of that order."""
+        clause = f"{_HELD} AND sender = ? AND recipient = ? AND kind != 'notice' ORDER BY seq LIMIT 1"
+        return next(iter(self._select(clause, (message.sender, message.recipient))), None)
+
+    def held_for(self, code: str, cause: CauseId) -> list[Message]:
+        return self._select(f"{_HELD} AND code = ? AND cause = ? ORDER BY seq", (code, cause))
+
+    def _select(self, clause: str, parameters: Parameters = ()) -> list[Message]:
+        return MESSAGES.select(self._store, clause, parameters)
+
+
+def digest_of(draft: Draft) -> int:
+    call = f"{draft.kind}\0{draft.delivery}\0{draft.body}".encode()
+    return int.from_bytes(blake2b(call, digest_size=8).digest(), signed=True)

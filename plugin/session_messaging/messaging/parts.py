@@ -1,0 +1,63 @@
+"""The parts of the main row, and how they are joined."""
+
+from session_messaging.messaging.addressing import Addressing
+from session_messaging.messaging.causes import Causes
+from session_messaging.messaging.config import Config
+from session_messaging.messaging.courier import Courier
+from session_messaging.messaging.creation import Creation
+from session_messaging.messaging.directory import Directory
+from session_messaging.messaging.framing import Framing
+from session_messaging.messaging.guards import Guards
+from session_messaging.messaging.hold_wording import HoldWording
+from session_messaging.messaging.holds import Holds
+from session_messaging.messaging.host_checks import HostChecks
+from session_messaging.messaging.leases import Leases
+from session_messaging.messaging.notices import Notices
+from session_messaging.messaging.outbox import Outbox
+from session_messaging.messaging.places import Reach
+from session_messaging.messaging.questions import Questions
+from session_messaging.messaging.requests import Requests
+from session_messaging.messaging.sections import Sections
+from session_messaging.messaging.trust import Trust
+from session_messaging.messaging.turns import TurnRecorder
+from session_messaging.messaging.waits import Waits
+from session_messaging.runtime import Context
+
+
+class Parts:
+    def __init__(self, context: Context, config: Config) -> None:
+        self.reach = reach = Reach(config.cross_workspace, config.scope, config.allow_cwds)
+        self.directory = directory = Directory(context.store, context.hooks)
+        causes, trust = Causes(context, config.max_turns), Trust(context, config)
+        self.outbox = outbox = Outbox(context, config, directory, causes)
+        self.addressing = Addressing(directory, context.hooks, reach)
+        self.notices = Notices(context, config, directory, outbox)
+        self.waits = Waits(context, directory, outbox)
+        self.requests = Requests(context, directory, outbox, self.waits)
+        self.turns = TurnRecorder(context, directory, outbox, causes, self.notices, self.requests)
+        self.courier = Courier(context, directory, outbox)
+        self.holds = Holds(directory, outbox, causes, trust)
+        self.hold_wording = HoldWording(directory, causes)
+        self.host_checks = HostChecks(context)
+        self.leases = Leases(context, directory)
+        self.creation = Creation(context, config, directory, outbox, reach)
+        self.questions = Questions(context, directory, outbox, causes, self.holds)
+        #: In the order that they are registered.
+        self.with_hooks = (
+            Guards(config, reach, trust),
+            self.host_checks,
+            Framing(context.clock),
+            causes,
+            self.notices,
+            self.courier,
+            self.questions,
+            self.creation,
+            self.leases,
+            Sections(directory, outbox, self.holds, self.hold_wording, trust, self.places),
+        )
+
+    def places(self, origin: str) -> list[str] | None:
+        """The workspaces that a session at the place `origin` may reach, or None for all."""
+        if self.reach.unbounded:
+            return None
+        return [place for place in self.directory.places() if self.reach.allows(origin, place)]
