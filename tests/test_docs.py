@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from session_messaging import Embedded, Turn, hookspecs
+from session_messaging import Embedded, Messaging, Turn, hookspecs
 from session_messaging.cli import main
 from session_messaging.config.patch_files import parse_patches
 from session_messaging.config.rows import MAIN_ROW, installed
@@ -64,6 +64,8 @@ def test_every_hook_method_and_command_is_documented():
     assert "turn_trigger" in hooks
     assert missing(hooks, "plugins.md") == []
     assert missing(members, "embedding.md") == []
+    surface = [name for name in dir(Messaging) if not name.startswith(("_", "session_")) and name != "start"]
+    assert missing(surface, "plugins.md", "transports.md") == []
     assert missing(main.list_commands(None), "cli.md") == []
 
 

@@ -39,10 +39,12 @@ class Requests:
         self._directory, self._outbox, self._waits = directory, outbox, waits
 
     def open(self, tx: Transaction, request: Message) -> None:
-        """Its reader has it in hand from now on."""
-        waits, now = json.dumps(self._hooks.declare_waits(request.recipient)), self._clock.now()
-        sql = "INSERT OR IGNORE INTO requests (message, reader, since, waits, at) VALUES (?, ?, ?, ?, ?)"
-        tx.run(sql, (request.id, request.recipient, now, waits, now))
+        """Its reader has read it, and has it in hand."""
+        tx.run(
+            """INSERT OR IGNORE INTO requests (message, reader, since, waits, at)
+            SELECT id, recipient, settled, ?, ? FROM messages WHERE id = ? AND state = 'read'""",
+            (json.dumps(self._hooks.declare_waits(request.recipient)), self._clock.now(), request.id),
+        )
 
     def close(self, tx: Transaction, request: MessageId) -> None:
         tx.run("DELETE FROM requests WHERE message = ?", (request,))

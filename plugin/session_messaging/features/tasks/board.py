@@ -61,7 +61,9 @@ class Board:
         unsettled = visible(self._tasks.involving(caller.id))
         shown = sorted(unsettled, key=lambda task: not task.active)[:MAX_OPEN]
         tasks = [*shown, *visible(self._tasks.lately_settled(caller.id, MAX_RECENT))]
-        events = [event for event in self._tasks.timeline(caller.id, MAX_RECENT) if visible([event[1]])]
+        events = [
+            event for event in self._tasks.timeline(caller.id, MAX_RECENT) if self._commands.may_see(caller, event[1])
+        ]
         members_shown = self._members(caller, [*unsettled, *tasks])
         more, unread = len(unsettled) - len(shown), self._messages.inbox_size(caller.id)
         lines = [
@@ -69,10 +71,12 @@ class Board:
             *(line for line, _ in members_shown),
             "Tasks:",
             *(self.line(caller, task) for task in tasks),
-            *([f"{more} more are open."] if more else []),
-            "Latest: " + ", ".join(f"{task.id} {state} {self._ago(at)}" for at, task, state in events),
-            *([f"Unread in session_inbox: {unread}."] if unread else []),
         ]
+        if more:
+            lines.append(f"{more} more are open.")
+        lines.append("Latest: " + ", ".join(f"{task.id} {state} {self._ago(at)}" for at, task, state in events))
+        if unread:
+            lines.append(f"Unread in session_inbox: {unread}.")
         value = {
             "members": [row for _, row in members_shown],
             "tasks": [self.row(task) for task in tasks],
@@ -88,14 +92,14 @@ class Board:
         lines = [
             self.line(caller, task),
             "History: " + ", ".join(f"{state} {self._ago(at)}" for at, state in history),
-            *([f"After: {', '.join(value['after'])}"] if value["after"] else []),
-            UNTRUSTED,
-            f"Message: {_whole(task.message)}",
         ]
-        if task.summary:
-            lines.append(
-                f"Summary: {'withheld, as its report was held or refused.' if withheld else _whole(task.summary)}"
-            )
+        if value["after"]:
+            lines.append(f"After: {', '.join(value['after'])}")
+        lines += [UNTRUSTED, f"Message: {_whole(task.message)}"]
+        if task.summary and withheld:
+            lines.append("Summary: withheld, as its report was held or refused.")
+        elif task.summary:
+            lines.append(f"Summary: {_whole(task.summary)}")
         return Result("\n".join(lines), value | {"timeline": [{"state": state, "at": at} for at, state in history]})
 
     def _members(self, caller: Session, tasks: Sequence[Task]) -> list[tuple[str, Json]]:

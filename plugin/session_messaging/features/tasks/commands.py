@@ -95,7 +95,8 @@ class Commands:
         return tasks
 
     def report(self, tx: Transaction, caller: Session, status: Status, summary: str, key: str) -> Task:
-        task, now = self.find(caller, key) if key else self._tasks.active(caller.id), self._clock.now()
+        task = self.find(caller, key) if key else self._tasks.active(caller.id)
+        now = self._clock.now()
         if task and task.assignee != caller.id:
             raise Refusal("not_assignee", f"Only the assignee may report on {task.label}.", "You may cancel it.")
         if task and task.settled:
@@ -154,13 +155,12 @@ class Commands:
         task = self._tasks.add(tx, task, needed)
         if active := self._tasks.active(task.assignee):
             self._supervisor.resume(tx, active)
-        if hold := self._messages.judge_task(
-            task
-        ):  # Ask now, while a person may be there, and not when its turn comes.
+        # Ask now, while a person may be there, and not when its turn comes.
+        if hold := self._messages.judge_task(task):
             self._queues.await_approval(tx, task, self._messages.send_task(tx, task, now, hold), now)
         self._queues.advance(tx, task.assignee, now)
         return task
 
 
 def _settled(task: Task) -> Refusal:
-    return Refusal("settled", f"{headline(task)}, which is final. There is nothing more to do for it.")
+    return Refusal("settled", f"{headline(task)}, which is final.", "There is nothing more to do for it.")

@@ -130,11 +130,9 @@ class Tasks:
 
     @tool("Show your tasks, their members and the latest changes, or one task in full.")
     async def session_board(self, caller: Session, task_id: TaskId = "") -> Result:
-        return (
-            self._board.detail(caller, self._commands.find(caller, task_id))
-            if task_id
-            else self._board.overview(caller)
-        )
+        if task_id:
+            return self._board.detail(caller, self._commands.find(caller, task_id))
+        return self._board.overview(caller)
 
     @tool("Read task reports that were kept out of this conversation, oldest first, each once.")
     async def session_inbox(self, caller: Session, limit: Annotated[int, About(least=1, most=100)] = 20) -> Result:
