@@ -54,7 +54,7 @@ def add_sessions(rig, count: int) -> list[str]:
 def add_messages(home: Path, sessions: list[str], count: int) -> None:
     """Messages read over the past week. A tenth are between the first two sessions, which do the timed work."""
 
-    def insert():
+    def insert(tx):
         for number in range(count):
             pair = [number // 10 % 2, 1 - number // 10 % 2] if number % 10 == 0 else [number * 7, number * 7 + 1]
             sender, recipient = (sessions[index % len(sessions)] for index in pair)
@@ -62,10 +62,10 @@ def add_messages(home: Path, sessions: list[str], count: int) -> None:
             message = Message(
                 f"old{number}", "message", sender, "", 1, recipient, "steer", 1, at, "read", body="x" * 200
             )
-            MESSAGES.insert(store, message, settled=at, unanswered=number % 2, digest=number)
+            MESSAGES.insert(tx, message, settled=at, unanswered=number % 2, digest=number)
 
     async def write():
-        await store.write(insert)
+        await store.transact(insert)
 
     with closing(Store(home / FOLDER)) as store:
         asyncio.run(write())

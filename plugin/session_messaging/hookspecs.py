@@ -221,7 +221,8 @@ def turn_ended(tx: Transaction, turn: TurnEnd) -> None:
 def is_waiting(session: Session, since: float) -> bool | None:
     """Provider: say that an idle session is not finished, because work that it started is still going on.
 
-    Called before `request_unanswered`, if the core itself sees nothing that the session waits for.
+    Called before `request_unanswered`, if the core itself sees nothing that the session waits for. If the same object
+    implements `declare_waits`, the core leaves those waits to this hook.
 
     :param session: The reader of an open request.
     :param since: When it read that request. Work from before then does not count.

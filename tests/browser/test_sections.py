@@ -19,7 +19,7 @@ def sections(rig, session):
 
 def press(rig, session, item, action):
     runtime = rig.app.runtime
-    rig.run(lambda: runtime.store.write(runtime.hooks.sidebar_action, entry(rig, session), "holds", item, action))
+    rig.run(lambda: runtime.store.transact(runtime.hooks.sidebar_action, entry(rig, session), "holds", item, action))
 
 
 def test_only_a_party_to_a_hold_sees_and_answers_it_once(start_embedded):
@@ -63,7 +63,7 @@ def test_sections_are_bounded_and_their_work_does_not_grow_with_the_store(start_
             messaging.directory.add(peer)
             for key, pair in enumerate([(me, peer.id), (peer.id, me), (peer.id, stalled)]):
                 message = Message(f"m{number}.{key}", "message", pair[0], "", 1, pair[1], "steer", 1, number, "read")
-                MESSAGES.insert(runtime.store, message, unanswered=False, settled=number)
+                MESSAGES.insert(runtime.store.transaction, message, unanswered=False, settled=number)
 
     def steps(numbers):
         rig.run(lambda: runtime.store.write(fill, numbers))

@@ -58,7 +58,7 @@ def entry(rig, session):
 def check(rig, session, tool, **arguments):
     """What an application does before one of its own tools runs."""
     found = entry(rig, session)
-    rig.look(lambda: Turn(rig.app._host.agent(session), found, []).check(tool, **arguments))
+    rig.look(lambda: Turn(rig.app._host.inbox(session), found, []).check(tool, **arguments))
 
 
 def add_remote(rig, title):

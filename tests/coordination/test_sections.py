@@ -11,7 +11,7 @@ def rig(start_embedded):
 
 def release(rig, session, item):
     found, runtime = entry(rig, session), rig.app.runtime
-    rig.run(lambda: runtime.store.write(runtime.hooks.sidebar_action, found, "claims", item, "release"))
+    rig.run(lambda: runtime.store.transact(runtime.hooks.sidebar_action, found, "claims", item, "release"))
 
 
 def test_claims_are_those_of_the_workspace_and_those_on_its_files(rig):

@@ -35,13 +35,15 @@ def person():
 
 
 def sidebar(rig, session, section):
-    sections = rig.look(lambda: rig.app.runtime.hooks.sidebar_sections(rig.app.runtime.host.session(session)))
+    sections = rig.look(lambda: rig.app.runtime.hooks.sidebar_sections(rig.app.runtime.host.sessions.require(session)))
     return next(each.items for each in sections if each.id == section)
 
 
 def press(rig, session, *button):
     runtime = rig.app.runtime
-    rig.run(lambda: runtime.store.write(runtime.hooks.sidebar_action, runtime.host.session(session), *button))
+    rig.run(
+        lambda: runtime.store.transact(runtime.hooks.sidebar_action, runtime.host.sessions.require(session), *button)
+    )
 
 
 def test_a_yes_in_the_prompt_leaves_a_later_message_held_and_asks_again(start_embedded, person):

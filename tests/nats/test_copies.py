@@ -36,7 +36,7 @@ def confirm_all(*rigs):
 
 
 def problem(rig):
-    return rig.query("SELECT problem FROM nats_home")[0][0]
+    return rig.query("SELECT problem_code FROM nats_home")[0][0]
 
 
 def test_a_sender_is_told_of_mail_that_a_restored_home_lost_and_only_of_that(pair, tmp_path):

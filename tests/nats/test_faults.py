@@ -60,7 +60,7 @@ def test_a_silent_partition_is_noticed_and_loses_nothing(pair, server):
         east.send(west, "out")
         west.send(east, "in")
         east.rig.clock.advance(5)
-        until(lambda: east.rig.query("SELECT problem FROM nats_home")[0][0].startswith("[nats_unreachable]"))
+        until(lambda: east.rig.query("SELECT problem_code FROM nats_home") == [("nats_unreachable",)])
         east.send(west, "out again")
         cable.cut()
         until(lambda: (west.received, east.received) == (["out", "out again"], ["in"]))
@@ -128,7 +128,7 @@ def test_processes_that_share_a_home_share_one_connection_and_a_survivor_takes_i
         second.send(theirs, east.address, str(number))
         if number == 2:
             until(lambda: len(second.received(theirs)) == len(east.received) == 3)
-            assert second.query("SELECT process FROM nats_home") == [(west.rig.app.runtime.peers.id,)]
+            assert second.query("SELECT owner FROM leases") == [(west.rig.app.runtime.peers.id,)]
             west.rig.kill()
     until(lambda: second.received(theirs) == east.received == list("012345"))
 
@@ -207,7 +207,7 @@ def test_a_second_home_cannot_take_a_name_that_is_in_use(pair, rows, start_embed
     east, west = pair()
     twin = start_embedded(rows("west"), tmp_path / "twin")
     twin.session("Busy meanwhile")
-    pass_time([west.rig], lambda: "nats_name_taken" in twin.query("SELECT problem FROM nats_home")[0][0])
+    pass_time([west.rig], lambda: twin.query("SELECT problem_code FROM nats_home") == [("nats_name_taken",)])
     east.send(west, "still yours")
     until(lambda: west.received)
     west.rig.quit()

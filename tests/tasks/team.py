@@ -87,10 +87,10 @@ class Team:
         """On the embedded host: press a button of the board."""
         runtime = self.rig.app.runtime
 
-        def press():
-            runtime.hooks.sidebar_action(runtime.host.session(at or self.lead), "tasks", task, button)
+        def press(tx):
+            runtime.hooks.sidebar_action(tx, runtime.host.sessions.require(at or self.lead), "tasks", task, button)
 
-        self.rig.run(lambda: runtime.store.write(press))
+        self.rig.run(lambda: runtime.store.transact(press))
 
     def sweep(self):
         """On the embedded host: let the sweep run once, and whatever it starts run out."""

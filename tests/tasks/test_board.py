@@ -92,7 +92,7 @@ def test_the_sidebar_shows_the_board_and_its_buttons_work(team):
     rig, runtime = team.rig, team.rig.app.runtime
 
     def items():
-        sections = rig.look(lambda: runtime.hooks.sidebar_sections(runtime.host.session(team.lead)))
+        sections = rig.look(lambda: runtime.hooks.sidebar_sections(runtime.host.sessions.require(team.lead)))
         return next(section for section in sections if section.id == "tasks").items
 
     running = team.begin("API")
@@ -123,7 +123,7 @@ def test_export_and_purge_keep_what_is_still_needed(start_embedded):
     store = rig.app.runtime.store
 
     def purge():
-        return rig.run(lambda: store.write(purge_tasks, store, rig.clock.now() + 1))
+        return rig.run(lambda: store.transact(purge_tasks, rig.clock.now() + 1))
 
     assert (rig.look(lambda: export_tasks(store)), purge()) == ([], 0)
     rig.configure({"tasks": {"deliverReports": "board"}})

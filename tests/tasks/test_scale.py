@@ -31,7 +31,9 @@ def costs(team):
         "session_task": lambda: later.append(team.give("Later", after=[task])),
         "session_board": team.board,
         "one task": lambda: team.board(task_id=task),
-        "sidebar": lambda: team.rig.look(lambda: runtime.hooks.sidebar_sections(runtime.host.session(team.lead))),
+        "sidebar": lambda: team.rig.look(
+            lambda: runtime.hooks.sidebar_sections(runtime.host.sessions.require(team.lead))
+        ),
         "session_cancel": lambda: team.cancel(later.pop()),
         "session_report": lambda: (team.report("done"), team.finish_turn()),
         "session_inbox": lambda: team.rig.call(team.lead, "session_inbox"),

@@ -175,7 +175,7 @@ def test_the_wait_graph_has_dependencies_and_passed_on_work_but_no_idle_lead(tea
 
 def test_an_assignee_that_stalls_on_a_person_is_reported(team):
     team.begin("Deploy")
-    team.rig.run(lambda: team.rig.app.runtime.host.agent(team.worker).show("waiting"))
+    team.rig.run(lambda: team.rig.app.runtime.host.inbox(team.worker).show("waiting"))
     assert team.news() == [
         'Task t1 "Deploy" running. Assignee: "研究员" (ID). It is waiting for a person to answer an approval or a'
         " question there. Tell the user."

@@ -39,11 +39,12 @@ class Requests:
         self._directory, self._outbox, self._waits = directory, outbox, waits
 
     def open(self, tx: Transaction, request: Message) -> None:
-        """Its reader has read it, and has it in hand."""
+        """Its reader has read it, and has it in hand. A question is not held up by waits that began before it."""
+        earlier_waits = self._hooks.unexplained_waits(request.recipient) if request.request == "until_reply" else []
         tx.run(
             """INSERT OR IGNORE INTO requests (message, reader, since, waits, at)
             SELECT id, recipient, settled, ?, ? FROM messages WHERE id = ? AND state = 'read'""",
-            (json.dumps(self._hooks.declare_waits(request.recipient)), self._clock.now(), request.id),
+            (json.dumps(earlier_waits), self._clock.now(), request.id),
         )
 
     def close(self, tx: Transaction, request: MessageId) -> None:

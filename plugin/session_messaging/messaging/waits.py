@@ -50,7 +50,7 @@ class Waits:
             return False
         if self._has_unread_response(session) or self._may_get_an_answer(session, since):
             return False
-        awaited = [key for key in self._hooks.declare_waits(session.id) if key not in earlier_waits]
+        awaited = [key for key in self._hooks.unexplained_waits(session.id) if key not in earlier_waits]
         if any(self._is_working(key, session.id) for key in awaited):
             return False
         return not self._hooks.is_waiting(session, since)

@@ -147,6 +147,16 @@ class Hooks:
     def declare_waits(self, session: SessionId) -> list[SessionId]:
         return list(chain(*self._gather("declare_waits", session=session)))
 
+    def unexplained_waits(self, session: SessionId) -> list[SessionId]:
+        """The same, without the plugins that say for themselves, in `is_waiting`, whether a wait still counts."""
+        explaining = {found.plugin for found in self._hook.is_waiting.get_hookimpls()}
+        arguments = {"session": session}
+        waits: list[SessionId] = []
+        for found in self._hook.declare_waits.get_hookimpls():
+            if found.plugin not in explaining and not _is_wrapper(found):
+                waits += self._call_alone("declare_waits", found, arguments) or ()
+        return waits
+
     def deadlock_found(self, cycle: Sequence[SessionId]) -> None:
         self._gather("deadlock_found", cycle=cycle)
 
@@ -182,7 +192,7 @@ class Hooks:
     def _gather(self, hook: str, /, **arguments: Any) -> list[Any]:
         """Call each implementation by itself, because under pluggy one that raises would skip the rest."""
         implementations = getattr(self._hook, hook).get_hookimpls()
-        if any(found.wrapper or found.hookwrapper for found in implementations):
+        if any(map(_is_wrapper, implementations)):
             return self._gather_wrapped(hook, arguments)
         results = [self._call_alone(hook, found, arguments) for found in reversed(implementations)]
         return [result for result in results if result is not None]
@@ -207,7 +217,11 @@ class Hooks:
     def _wrapping(self, hook: str) -> set[object]:
         """The plugins that have a wrapper for `hook`."""
         implementations = getattr(self._hook, hook).get_hookimpls()
-        return {found.plugin for found in implementations if found.wrapper or found.hookwrapper}
+        return {found.plugin for found in implementations if _is_wrapper(found)}
+
+
+def _is_wrapper(found: pluggy.HookImpl) -> bool:
+    return found.wrapper or found.hookwrapper
 
 
 def _contain(name: str, call: Callable[[], Any]) -> Any:
