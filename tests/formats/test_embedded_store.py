@@ -1,4 +1,4 @@
-"""A store written by an earlier release opens whole. `formats/` has a dump of each released format."""
+"""An embedded application's store opens whole, in each released format."""
 
 import sqlite3
 from contextlib import closing
@@ -12,7 +12,7 @@ from session_messaging.testing import FakeClock, until
 from tests.cli.support import cli
 
 
-@pytest.mark.parametrize("dump", sorted(Path(__file__).with_name("formats").iterdir()), ids=lambda path: path.name)
+@pytest.mark.parametrize("dump", sorted(Path(__file__).parent.glob("*.sql")), ids=lambda path: path.name)
 def test_a_released_format_opens_whole(dump, tmp_path, start_embedded):
     (tmp_path / "home" / FOLDER).mkdir(parents=True)
     with closing(sqlite3.connect(tmp_path / "home" / FOLDER / FILE)) as store:
