@@ -5,6 +5,7 @@ import pytest
 from session_messaging import Rights
 from session_messaging.features.tasks.records import export_tasks, purge_tasks
 from session_messaging.testing import until
+from tests.cli.support import logged
 from tests.support import refused
 from tests.tasks.team import DAY, Team, plain
 
@@ -125,7 +126,7 @@ def test_export_and_purge_keep_what_is_still_needed(start_embedded):
     def purge():
         return rig.run(lambda: store.transact(purge_tasks, rig.clock.now() + 1))
 
-    assert (rig.look(lambda: export_tasks(store)), purge()) == ([], 0)
+    assert logged(rig, "--tasks") == []
     rig.configure({"tasks": {"deliverReports": "board"}})
     team = Team(rig, ("研究员", "Builder"))
     for title in ("Spent", "Needed", "Unread"):

@@ -22,7 +22,8 @@ def test_spellings_of_one_windows_folder():
     ],
 )
 def test_reach(config, reachable):
-    reach = Reach(Config(**config))
+    settings = Config(**config)
+    reach = Reach(settings.cross_workspace, settings.scope, settings.allow_cwds)
     assert [place for place in PLACES if reach.allows(canonical("/w/app"), canonical(place))] == reachable
 
 

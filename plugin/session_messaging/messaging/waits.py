@@ -69,11 +69,11 @@ class Waits:
             return False
         if message.answers and (asked := self._outbox.get(message.answers)) and asked.request == "until_reply":
             return False
-        if message.state != "read":
-            return True
         reader = self._directory.get(message.recipient)
         if reader is None:
             return False
+        if message.state != "read":  # One whose turn waits for the sender would never get to it.
+            return not (reader.is_busy and self.find_cycle(message.sender, reader.id))
         if reader.machine:  # Another machine does not say which turn read it.
             return reader.is_busy
         return message.id in reader.turn.reading
