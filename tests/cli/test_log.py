@@ -60,9 +60,11 @@ def test_an_output_encoding_without_chinese_loses_nothing(rig, monkeypatch):
 
 
 def test_a_long_history_comes_whole_and_in_order(rig):
-    columns = ", ".join(name for _, name, *_ in rig.query("PRAGMA table_info(messages)")[2:-1])
+    names = [name for _, name, *_ in rig.query("PRAGMA table_info(messages)")]
+    columns = ", ".join(name for name in names if name not in ("seq", "id", "body"))
     numbers = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 2500)"
-    sql(rig, f"{numbers} INSERT INTO messages SELECT NULL, i, {columns}, i FROM n, messages WHERE seq = 1")
+    copies = f"SELECT i, i, {columns} FROM n, messages WHERE seq = 1"
+    sql(rig, f"{numbers} INSERT INTO messages (id, body, {columns}) {copies}")
     assert bodies(rig, "-n", 0)[3:] == [str(number) for number in range(1, 2501)]
     assert bodies(rig) == [str(number) for number in range(2451, 2501)]
 
