@@ -23,11 +23,15 @@ LEFT_OUT = {
         "*::test_the_core_needs_no_compiler*",
     ],
     "Wine's fault: it says that it made a symbolic link, and makes none": [
+        "*::test_a_link_put_in_place_of_a_subfolder_leads_nowhere_unasked",
         "*::test_a_link_to_a_workspace_is_that_workspace*",
         "*::test_a_linked_checkout_is_unlinked_and_never_changed",
         "*::test_an_approval_path_may_start_at_home_or_pass_through_a_link",
         "*::test_path_overlap",
         "*::test_paths_are_canonical_and_nest_and_topics_belong_to_a_workspace*",
+    ],
+    "Wine's fault: a deleted folder stays while it is watched, so it cannot be made again": [
+        "*::test_a_folder_that_is_made_later_or_replaced_is_watched",
     ],
     "Unix only: socket files, file modes, resource limits, or a script that stands in for a program": [
         "*::test_rings_cross_between_containers_that_share_only_the_folder",
