@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable
-from pathlib import PureWindowsPath
+from pathlib import Path, PureWindowsPath
 from typing import Annotated, Literal
 
 from attrs import frozen
@@ -21,7 +21,7 @@ def workspace_pattern(text: str) -> re.Pattern[str]:
     if not regex:
         path = os.path.expanduser(text)  # noqa: PTH111
         spellings = {path.replace("\\", "/").rstrip("/") or "/"}
-        if path.startswith("/"):
+        if Path(path).is_absolute():
             spellings.add(canonical(path))
         return re.compile("|".join(map(re.escape, spellings)), re.IGNORECASE)
     if regex[2]:

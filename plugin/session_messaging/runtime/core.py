@@ -136,7 +136,7 @@ class Runtime:
         if name in self._faults:
             raise Refusal.of(self._faults[name]).with_traceback(None)
         if name not in self.tools:
-            raise Refusal("unknown_tool", f'No tool "{name}" is switched on.', f"{did_you_mean(name, self.tools)}")
+            raise Refusal("unknown_tool", f'No tool "{name}" is switched on.', did_you_mean(name, self.tools))
         return self.tools[name]
 
     async def call(self, tool: Tool, caller: Session, arguments: object) -> Result:

@@ -73,7 +73,8 @@ class DshProcess:
         web = profile == "web"
         command = [*dsh_command(), "--profile", profile]
         command += [f"--patch={patch}" for patch in (*_first_patches(profile), *patches, probe)]
-        command += ["--no-open", "--host", "127.0.0.1", "--port", "0"] * web
+        if web:
+            command += ["--no-open", "--host", "127.0.0.1", "--port", "0"]
         with self._log.open("wb") as log:
             self.process = subprocess.Popen(
                 command,

@@ -5,7 +5,7 @@ import sqlite3
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -149,4 +149,10 @@ class Rig(ABC):
         ]
         draft = self.patch.with_suffix(".tmp")
         draft.write_text(json.dumps(patches, ensure_ascii=False), encoding="utf-8")
-        draft.replace(self.patch)
+
+        def replace() -> Path | None:
+            with suppress(PermissionError):  # Windows refuses while a host is reading the file.
+                return draft.replace(self.patch)
+            return None
+
+        until(replace)

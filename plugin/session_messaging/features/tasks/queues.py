@@ -1,7 +1,7 @@
 """Each member's queue: start the next task, settle one, and pass on what that means for the others.
 
-`at` is when the cause happened. What follows is as old as its cause, so
-that a queue which lay untouched for a day wakes no one.
+`at` is when the cause happened. What follows is as old as its cause, so that a queue which lay untouched for a day
+wakes no one.
 """
 
 from typing import Any

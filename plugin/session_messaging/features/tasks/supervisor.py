@@ -80,16 +80,14 @@ class Supervisor:
 
     @hookimpl
     def session_changed(self, tx: Transaction, before: Session | None, after: Session) -> None:
-        if before and after.archived and not before.archived:
+        if before is None:
+            return
+        began_to_wait = after.status == "waiting" and before.status != "waiting"
+        if after.archived and not before.archived:
             self._messages.clear_inbox(tx, after.id)
             for each in reversed(self._tasks.involving(after.id)):  # Last first, so that none of them starts.
                 self._check_parties(tx, self._tasks.fresh(each))
-        elif (
-            before
-            and after.status == "waiting"
-            and before.status != "waiting"
-            and (task := self._tasks.active(after.id))
-        ):
+        elif began_to_wait and (task := self._tasks.active(after.id)):
             advice = "It is waiting for a person to answer an approval or a question there. Tell the user."
             self._messages.tell_dispatcher(tx, task, self._clock.now(), advice)
 
@@ -113,7 +111,7 @@ class Supervisor:
 
     def _sweep(self, tx: Transaction) -> None:
         for task in self._tasks.withheld():
-            if report := self._messaging.message(task.report or ""):
+            if report := self._messaging.message(task.report):
                 self._follow_report(tx, task, report, self._as_of(task.updated))
         for task in self._tasks.unsettled():
             self._follow_relay(tx, self._tasks.fresh(task), self._as_of(task.updated))

@@ -51,10 +51,10 @@ class Replying:
             raise Refusal("nothing_to_answer", "No message is waiting for your answer.", _INSTEAD)
         if earlier and not earlier.confirmed and original.sender != earlier.reply.recipient:
             sent = f"You already sent these words to {earlier.reply.recipient}, so they were not sent again."
-            raise Refusal("ambiguous", sent, f"{_still_waiting(original)}")
+            raise Refusal("ambiguous", sent, _still_waiting(original))
         if (latest := self._messaging.latest_unanswered(caller.id)) and latest.id != original.id:
             gone = f"The latest message is from {quote(latest.sender_title)}, which is archived or gone."
-            raise Refusal("ambiguous", f"{gone} Nothing was sent.", f"{_still_waiting(original)}")
+            raise Refusal("ambiguous", f"{gone} Nothing was sent.", _still_waiting(original))
         draft = await self._draft(caller, body, original)
         reply, repeat = await self._store.transact(self._post, draft)
         return (await self._messaging.receipt(reply, draft.recipient, repeat=repeat)).result

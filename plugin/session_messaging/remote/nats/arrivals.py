@@ -63,8 +63,8 @@ class Arrivals:
 
     def catch_up(self, tx: Transaction) -> None:
         """Offer waiting mail again, and report what was settled by a process in which this row was off."""
-        for pair in self._store.all(f"SELECT DISTINCT machine, sender, recipient {_WAITING}"):
-            self._admit(*pair)
+        for machine, sender, recipient in self._store.all(f"SELECT DISTINCT machine, sender, recipient {_WAITING}"):
+            self._admit(tx, machine, sender, recipient)
         for key in self._unreported():
             if message := self._messaging.message(key):
                 self._settle(tx, key, message.state, message.code)
@@ -101,10 +101,8 @@ class Arrivals:
                 self._accept(tx, machine, tables.arrival_id(machine, number), letter)
 
     def _accept(self, tx: Transaction, machine: str, key: MessageId, mail: wire.Mail) -> None:
-        if self._is_unsettled(key) or self._messaging.message(
-            key
-        ):  # Its letter is older than those that are remembered.
-            return
+        if self._is_unsettled(key) or self._messaging.message(key):
+            return  # Its letter is older than those that are remembered.
         pair = (machine, mail.sender.id, mail.recipient)
         tx.run("INSERT INTO nats_arrivals VALUES (NULL, ?, ?, ?, ?, ?)", (key, *pair, wire.write_letter(mail)))
         self._admit(tx, *pair)

@@ -33,10 +33,9 @@ class SessionLists:
         ]
 
     def sender(self, tx: Transaction, machine: str, listed: wire.Listed) -> Session:
-        """The row of a session that wrote to us. It can be answered, but only its machine's roster lists it."""
-        return self._messaging.session(tables.session_id(machine, listed.id)) or self._note(
-            tx, machine, listed, shown=False
-        )
+        """The row of a session that wrote to us. It can be answered, but it is listed only if its machine lists it."""
+        known = self._messaging.session(tables.session_id(machine, listed.id))
+        return known or self._note(tx, machine, listed, shown=False)
 
     def show(
         self, tx: Transaction, machine: str, sessions: Sequence[wire.Listed], unchanged: Collection[wire.Listed]
