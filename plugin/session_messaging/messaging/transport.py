@@ -60,7 +60,7 @@ class Transport:
         self._parts, self._directory, self._outbox, self._leases = parts, parts.directory, parts.outbox, parts.leases
         self._rung = asyncio.Event()
         context.register(self)
-        context.defer(self._stop_leading)
+        context.before_unmount(self._stop_leading)
 
     # One process for each home
 

@@ -49,6 +49,7 @@ class Context:
         self.watched_tools: frozenset[str] = frozenset()
         self._runtime = runtime
         self._undo: list[Callable[[], object]] = []
+        self._last_work: list[Callable[[], object]] = []
         self._tasks: set[asyncio.Task[Any]] = set()
         self._closed = False
 
@@ -67,6 +68,10 @@ class Context:
     def defer(self, undo: Callable[[], object]) -> None:
         """Call `undo`, which may be async, at unmount. Later ones run first."""
         self._undo.append(undo)
+
+    def before_unmount(self, work: Callable[[], object]) -> None:
+        """As `defer`, but before any plugin's hooks are removed, so that every observer sees what `work` changes."""
+        self._last_work.append(work)
 
     def register(self, plugin: object) -> None:
         """Add the hook implementations of a further object."""
@@ -93,11 +98,19 @@ class Context:
         while tasks := [task for task in self._tasks if task.cancel()]:
             await asyncio.wait(tasks, timeout=_CANCEL_AGAIN_SECONDS)
 
+    async def finish(self) -> None:
+        """Do the work that was given to `before_unmount`."""
+        await self._call_in_reverse(self._last_work)
+
     async def close(self) -> None:
         await self.halt()
-        while self._undo:
+        await self.finish()
+        await self._call_in_reverse(self._undo)
+
+    async def _call_in_reverse(self, callbacks: list[Callable[[], object]]) -> None:
+        while callbacks:
             try:
-                if inspect.isawaitable(result := self._undo.pop()()):
+                if inspect.isawaitable(result := callbacks.pop()()):
                     await result
             except Exception:
                 log.exception("An undo of the plugin %s failed", self.row)

@@ -227,6 +227,8 @@ class Runtime:
 
     async def _unmount_all(self) -> None:
         await self._halt_all()
+        for mount in reversed(self._mounts.values()):
+            await mount.context.finish()
         while self._mounts:
             await self._mounts.pop(next(reversed(self._mounts))).context.close()
         self.kinds.clear()
