@@ -13,7 +13,7 @@ from session_messaging.messaging.directory import Directory
 from session_messaging.messaging.outbox import BEHIND, Outbox
 from session_messaging.ports import Contents
 from session_messaging.runtime import Context
-from session_messaging.values import Admission, Hold, Message, MessageId, Outcome, Relay, Session, SessionId
+from session_messaging.values import Admission, Capability, Hold, Message, MessageId, Outcome, Relay, Session, SessionId
 
 Verdicts = dict[MessageId, Hold | Refusal]
 
@@ -52,6 +52,8 @@ class Deliverer:
             await self._park(session, self._mail(recipient))
             return False
         session = self._directory.get(recipient) or session
+        if not (session.is_busy or session.can(Capability.WAKE)):  # Its inbox may not know yet that the turn has ended.
+            contents = evolve(contents, awake=False)
         waiting, mail = self._out_of_place(session, contents)
         if session.archived and self._outbox.unread(recipient):  # The next round takes it out of the inbox.
             raise Refusal("archived", "that session was archived")
