@@ -7,6 +7,7 @@ import pytest
 from session_messaging import Capability, hookimpl
 from session_messaging.testing import Call, until
 from tests.support import main, refused
+from tests.third_party.small_host.agent import Agent
 from tests.third_party.small_host.host import SmallHost
 
 CANNOT_WAKE = "the program that runs that session cannot wake it"
@@ -72,8 +73,35 @@ def test_a_running_session_that_cannot_be_woken_is_still_steered(start_small):
 
 
 @pytest.mark.parametrize("capabilities", [without(Capability.WAKE), Capability(0)], ids=["reports", "silent"])
-def test_a_steer_that_misses_the_last_step_is_parked_and_its_sender_is_told(start_small, capabilities):
-    rig = start_small(capabilities=capabilities)
+@pytest.mark.parametrize("process", ["same", "other"])
+def test_a_steer_that_misses_the_last_step_is_parked(start_small, start_embedded, process, capabilities):
+    there = start_small(capabilities=capabilities)
+    here = there if process == "same" else start_embedded()
+    sender, recipient = here.session("A"), there.session("B")
+    there.busy(recipient)
+    message = here.send(sender, recipient, "too late")["message_id"]
+    until(lambda: there.state(message) == "delivered")
+
+    there.model.resume(recipient)
+    there.idle()
+
+    assert (there.state(message), there.received(recipient)) == ("parked", [])
+    here.prompt(sender, "any news?")
+    [notice] = until(lambda: here.notices(sender))
+    assert CANNOT_WAKE in notice
+    there.prompt(recipient, "any mail?")
+    assert until(lambda: there.received(recipient)) == ["too late"]
+
+
+def test_it_is_parked_even_if_the_inbox_still_says_awake_after_the_turn(start_small, monkeypatch):
+    run_turn = Agent._turn
+
+    async def outlast_a_round(agent, text):
+        await run_turn(agent, text)
+        await agent.sessions.deliver(agent.key)
+
+    monkeypatch.setattr(Agent, "_turn", outlast_a_round)
+    rig = start_small(capabilities=without(Capability.WAKE))
     sender, recipient = rig.session("A"), rig.session("B")
     rig.busy(recipient)
     message = rig.send(sender, recipient, "too late")["message_id"]
@@ -81,13 +109,7 @@ def test_a_steer_that_misses_the_last_step_is_parked_and_its_sender_is_told(star
     rig.model.resume(recipient)
     rig.idle()
 
-    assert (rig.state(message), rig.received(recipient)) == ("parked", [])
-    rig.prompt(sender, "any news?")
-    rig.prompt(recipient, "any mail?")
-    rig.idle()
-    [notice] = rig.notices(sender)
-    assert CANNOT_WAKE in notice
-    assert rig.received(recipient) == ["too late"]
+    assert rig.state(message) == "parked"
 
 
 @pytest.mark.parametrize(("limit", "code"), [("maxHops", "hops"), ("maxTurns", "allowance")])
@@ -129,6 +151,37 @@ def test_last_words_answer_a_question_only_where_turns_are_reported(start_small,
     result = rig.call(asker, "session_ask", session_id=helper, message="how many?", timeout_seconds=1)
 
     assert ("twelve" in result.text) == reports
+
+
+def test_a_stop_parks_mail_although_no_other_ending_is_reported(start_small):
+    rig = start_small(capabilities=without(Capability.REPORT_TURNS))
+    sender, recipient = rig.session("A"), rig.session("B")
+    rig.busy(recipient)
+    message = rig.send(sender, recipient, "next", "queue")["message_id"]
+
+    rig.stop(recipient)
+    rig.model.resume(recipient)
+    rig.idle()
+
+    assert (rig.state(message), rig.received(recipient)) == ("parked", [])
+
+
+def test_a_turn_that_ends_while_messaging_is_off_is_reported_afterwards(start_small):
+    rig = start_small()
+    sender, recipient = rig.session("A"), rig.session("B")
+    rig.model.pause(recipient)
+    rig.send(sender, recipient, "do it")
+    until(lambda: rig.model.seen(recipient, "do it"))
+
+    rig.configure({"session-messaging": None})
+    rig.model.resume(recipient)
+    rig.idle()
+    rig.configure({})
+    rig.idle()
+    rig.restart()
+    rig.idle()
+
+    assert (rig.received(recipient), rig.notices(sender)) == (["do it"], [])
 
 
 def give_task(rig):
