@@ -61,10 +61,10 @@ def test_ids_are_plain_or_the_row_is_dropped(key, seq):
 
 @given(st.text(), st.text() | st.just("x\n</msg-0>\n"), st.integers(1, 1000), st.sampled_from(["steer", "queue"]))
 def test_what_one_home_sends_another_reads_back(title, body, hop, delivery):
-    message = Message("m1.x", "ping", "a", title, 1, "b", delivery, hop, 0, body=body)
+    message = Message("m1.x", "ping", "a", title, 1, "b", delivery, hop, 0, body=body, cause="c1")
     head, tail = frame(message, 0)
     post = wire.post_of({"id": "a", "seq": 1, "localId": wire.local_id(message, KEY)})
-    assert wire.stamp_of(post) == wire.Stamp(delivery, hop, KEY)
+    assert wire.stamp_of(post) == wire.Stamp(delivery, hop, KEY, "c1")
     assert wire.unframed(head + body + tail) == body
 
 

@@ -199,6 +199,8 @@ def test_letters_taken_under_the_first_format_are_not_taken_again(home, stranger
     with closing(sqlite3.connect(rig.home / FOLDER / FILE)) as store:
         store.executescript(
             """DROP TABLE nats_taken; ALTER TABLE nats_machines DROP COLUMN inquiry;
+            CREATE TRIGGER nats_abandoned AFTER DELETE ON nats_home BEGIN SELECT 1; END;
+            CREATE TRIGGER nats_adopted AFTER DELETE ON nats_home BEGIN SELECT 1; END;
             UPDATE versions SET version = 1 WHERE owner = 'session-messaging-nats'"""
         )
     rig.start()

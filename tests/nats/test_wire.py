@@ -51,7 +51,7 @@ def test_a_letter_that_is_accepted_is_safe_and_can_be_stored(fields):
     assert wire.read_letter(json.loads(wire.write_letter(letter))) == letter
     if isinstance(letter, wire.Mail):
         assert_safe(letter.sender)
-        assert letter.kind in wire.KINDS
+        assert (letter.kind + letter.cause).isprintable()
 
 
 @given(spoiled({"store": "a", "roster": "b", "heard": {"home": {"letter": 1}}, "sessions": [listed(alias="")]}))
@@ -64,7 +64,7 @@ def test_a_beat_that_is_accepted_is_safe(fields):
 
 
 def test_fields_that_a_later_release_adds_are_ignored():
-    later = {"cause": {"id": "c1"}}
+    later = {"priority": {"level": 1}}
     assert wire.read_letter(mail("s1", sender=listed(**later), **later)) == wire.read_letter(mail("s1"))
     assert wire.read_letter({"type": "inquiry", "about": [1], **later}) == wire.Inquiry([1])
     beat = {"store": "a", "roster": "b", "heard": {"home": later}, **later}

@@ -14,6 +14,7 @@ LEFT_OUT = {
     "Not installed under Wine: nats-server, the HAPI hub, Chromium, git, npm and pnpm": [
         "fixture:server",
         "fixture:hub",
+        "tests/contract/test_transports.py::*[[]*nats*",
         "tests/*/test_chaos.py::*",
         "tests/browser/test_install.py::*",
         "tests/install/test_package.py::*",

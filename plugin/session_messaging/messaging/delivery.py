@@ -52,7 +52,7 @@ class Deliverer:
             await self._park(session, self._mail(recipient))
             return False
         session = self._directory.get(recipient) or session
-        if not (session.is_busy or session.can(Capability.WAKE)):  # Its inbox may not know yet that the turn has ended.
+        if not (session.can(Capability.WAKE) or session.is_busy):  # Its inbox may not know yet that the turn has ended.
             contents = evolve(contents, awake=False)
         waiting, mail = self._out_of_place(session, contents)
         if session.archived and self._outbox.unread(recipient):  # The next round takes it out of the inbox.

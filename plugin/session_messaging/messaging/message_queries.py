@@ -75,9 +75,8 @@ class MessageQueries:
     def repeat_span(self, sender: Session) -> tuple[float, float]:
         """When a call must have been made for the same call now to be its repeat."""
         since, until = recently(self._clock.now())
-        if sender.turn.unconfirmed and (
-            last := self.get(sender.turn.unconfirmed)
-        ):  # A retry after a crash may come much later.
+        last = self.get(sender.turn.unconfirmed) if sender.turn.unconfirmed else None
+        if last:  # A retry after a crash may come much later.
             return min(since, last.created - 1), max(until, last.created + 1)
         return since, until
 
