@@ -16,6 +16,7 @@ LEFT_OUT = {
         "fixture:hub",
         "tests/contract/test_transports.py::*[[]*nats*",
         "tests/*/test_chaos.py::*",
+        "tests/formats/test_dsh_home.py::*",
         "tests/browser/test_install.py::*",
         "tests/install/test_package.py::*",
     ],
