@@ -45,13 +45,15 @@ class Deliverer:
             raise Unreachable("it is delivered when the program that runs that session next starts")
         if session.origin.opening is not None and self._first_is_held(session):
             raise Unreachable("that session is opened only once a person allows its first message")
+        changes = self._store.changes
         contents = await inbox.open(load=session.owner is None and self._must_load(session))
         if contents is None:
             if session.archived:
                 raise Refusal("archived", "that session was archived")
             await self._park(session, self._mail(recipient))
             return False
-        session = self._directory.get(recipient) or session
+        if self._store.changes != changes:
+            session = self._directory.get(recipient) or session
         if not (session.can(Capability.WAKE) or session.is_busy):  # Its inbox may not know yet that the turn has ended.
             contents = evolve(contents, awake=False)
         waiting, mail = self._out_of_place(session, contents)

@@ -90,12 +90,14 @@ class Directory:
 
     def update(self, session: Session, **facts: Any) -> Session:
         """Change fields of `session`, which was read in this transaction."""
-        changes = {name: value for name, value in facts.items() if session.fact(name) != value}
-        if not changes:
+        if "workspace" in facts and "place" not in facts and facts["workspace"] != session.workspace:
+            facts["place"] = canonical(facts["workspace"])
+        return self.save(session, session.changed(**facts))
+
+    def save(self, session: Session, after: Session) -> Session:
+        """Store `after`, a changed copy of `session`, which was read in this transaction."""
+        if not (changes := SESSIONS.differences(session, after)):
             return session
-        if "workspace" in changes and "place" not in facts:
-            changes["place"] = canonical(changes["workspace"])
-        after = session.changed(**changes)
         if "title" in changes:
             changes["folded"] = fold(after.title)
         if "reading" in changes:

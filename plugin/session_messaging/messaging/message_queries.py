@@ -152,8 +152,11 @@ class MessageQueries:
 
     def first_held(self, message: Message) -> Message | None:
         """The oldest held message between the same two sessions. Notices are no part of that order."""
-        clause = f"{_HELD} AND sender = ? AND recipient = ? AND kind != 'notice' ORDER BY seq LIMIT 1"
-        return next(iter(self._select(clause, (message.sender, message.recipient))), None)
+        pair = "sender = ? AND recipient = ? AND kind != 'notice'"
+        key = self._store.one(
+            f"SELECT id FROM messages {_HELD} AND {pair} ORDER BY seq LIMIT 1", (message.sender, message.recipient)
+        )
+        return self.get(key) if key else None
 
     def held_for(self, code: str, cause: CauseId) -> list[Message]:
         return self._select(f"{_HELD} AND code = ? AND cause = ? ORDER BY seq", (code, cause))

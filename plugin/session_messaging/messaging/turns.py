@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from attrs import fields
+from attrs import evolve
 
 from session_messaging.events import Continued, Dropped, Ended, Event, FollowUpSet, PersonWrote, Read, Removed, Woken
 from session_messaging.messaging.causes import Causes, new_cause
@@ -14,8 +14,6 @@ from session_messaging.messaging.requests import Requests
 from session_messaging.runtime import Context
 from session_messaging.store import Transaction
 from session_messaging.values import Attention, Capability, Message, Session, TurnEnd, TurnState
-
-_RECORDED = ("active_at", *(field.name for part in (Attention, TurnState) for field in fields(part)))
 
 
 class TurnRecorder:
@@ -40,7 +38,7 @@ class TurnRecorder:
         for event in events:
             match event:
                 case PersonWrote():
-                    stored = session = self._save(stored, _prompted(session, event), facts)
+                    stored = session = self._directory.save(stored, _prompted(session, event))
                     self._outbox.restart_hops(session.id)
                     self._unpark(session)
                 case Continued():
@@ -58,9 +56,9 @@ class TurnRecorder:
                 case Ended():
                     session = self._end(tx, session, event)
                     turn = TurnEnd(session, event.ending, event.at, event.text, tuple(session.turn.reading))
-                    stored = session = self._save(stored, _between_turns(session), facts)
+                    stored = session = self._directory.save(stored, _between_turns(session, event))
                     self._after_turn(tx, turn)
-        return self._save(stored, session, facts)
+        return self._directory.save(stored, session)
 
     def _read(self, tx: Transaction, session: Session, event: Read) -> Session:
         message = self._outbox.mark_read(event.id, carried=event.carried)
@@ -76,9 +74,8 @@ class TurnRecorder:
             cause = message.cause
             self._causes.count_turn(tx, cause)
         reading = {**turn.reading, message.id: event.started}
-        return session.changed(
-            cause=cause, hop=max(turn.hop, message.hop), reading=reading, active_at=_latest(session, event)
-        )
+        turn = evolve(turn, cause=cause, hop=max(turn.hop, message.hop), reading=reading)
+        return evolve(session, turn=turn, active_at=_latest(session, event))
 
     def _read_without_turns(self, tx: Transaction, session: Session, message: Message, event: Read) -> Session:
         """Each message counts as a turn, and what the session sends next descends from it. So loops still stop."""
@@ -115,7 +112,9 @@ class TurnRecorder:
         if event.ending == "interrupted":
             last = self._outbox.last_sent(session.id)
             unconfirmed = last.id if last and last.cause == session.turn.cause else session.turn.unconfirmed
-        return session.changed(unconfirmed=unconfirmed, active_at=_latest(session, event))
+        if unconfirmed != session.turn.unconfirmed:
+            session = session.changed(unconfirmed=unconfirmed)
+        return session
 
     def _after_turn(self, tx: Transaction, turn: TurnEnd) -> None:
         self._outbox.stop_awaiting(turn.messages)
@@ -128,11 +127,6 @@ class TurnRecorder:
         for message in self._outbox.parked_by_stop(sender.id):
             self._outbox.requeue(message.id)
 
-    def _save(self, stored: Session, session: Session, facts: Iterable[str]) -> Session:
-        if session is stored:
-            return stored
-        return self._directory.update(stored, **{name: session.fact(name) for name in (*_RECORDED, *facts)})
-
 
 def _prompted(session: Session, event: PersonWrote) -> Session:
     """A person's word is a new cause, and ends a Stop."""
@@ -140,10 +134,10 @@ def _prompted(session: Session, event: PersonWrote) -> Session:
     return afresh.changed(attention=Attention(person_at=event.at), active_at=_latest(session, event))
 
 
-def _between_turns(session: Session) -> Session:
+def _between_turns(session: Session, event: Ended) -> Session:
     ended = session.turn
     turn = TurnState(last_cause=ended.cause or ended.last_cause, last_hop=ended.hop, unconfirmed=ended.unconfirmed)
-    return session.changed(turn=turn)
+    return evolve(session, turn=turn, active_at=_latest(session, event))
 
 
 def _latest(session: Session, event: PersonWrote | Read | Ended) -> float:

@@ -192,7 +192,7 @@ class Hooks:
     def _gather(self, hook: str, /, **arguments: Any) -> list[Any]:
         """Call each implementation by itself, because under pluggy one that raises would skip the rest."""
         implementations = getattr(self._hook, hook).get_hookimpls()
-        if any(map(_is_wrapper, implementations)):
+        if implementations and _is_wrapper(implementations[-1]):  # pluggy keeps wrappers at the end.
             return self._gather_wrapped(hook, arguments)
         results = [self._call_alone(hook, found, arguments) for found in reversed(implementations)]
         return [result for result in results if result is not None]
@@ -210,9 +210,13 @@ class Hooks:
 
     def _call_alone(self, hook: str, found: pluggy.HookImpl, arguments: Json) -> Any:
         call = partial(found.function, *[arguments[name] for name in found.argnames])
-        if "tx" in arguments:
-            call = partial(self.store.atomically, call)
-        return _contain(f"{hook} of the plugin {found.plugin_name}", call)
+        try:
+            return self.store.atomically(call) if "tx" in arguments else call()
+        except StoreError:
+            raise
+        except Exception:
+            log.exception("%s of the plugin %s failed", hook, found.plugin_name)
+            return None
 
     def _wrapping(self, hook: str) -> set[object]:
         """The plugins that have a wrapper for `hook`."""

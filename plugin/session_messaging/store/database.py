@@ -149,6 +149,11 @@ class Store:
         return self.write(job, self._transaction, *args, **kwargs)
 
     @property
+    def changes(self) -> int:
+        """A count that rises whenever this process changes a row."""
+        return 0 if self._closed else self._db.total_changes
+
+    @property
     def transaction(self) -> Transaction:
         """The one that is open now."""
         if not self._db.in_transaction:
