@@ -57,6 +57,8 @@ def inflict(rig: DshRig, rows, traffic, seed: int, messages: int, faults: int, k
             until(lambda: traffic.sends.count() >= due, 120)  # noqa: B023
             time.sleep(chance.uniform(0, 0.05))
             fault(rig, rows)
+        if not all(thread.is_alive() for thread in traffic.threads):
+            raise RuntimeError("A sender failed, so the run proves nothing.")
     finally:
         traffic.done.set()
         for thread in traffic.threads:

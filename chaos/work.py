@@ -55,8 +55,8 @@ class Traffic:
 
     def task(self, body):
         [task] = self.rig.call(self.lead, "session_task", to=[self.worker], title="Job", message=body).value["tasks"]
-        self.endings[body] = rf'\b{task["id"]} "Job" (is )?(done|failed)'
-        return {"message_id": task["id"]}
+        self.endings[body] = rf'\b{task["task_id"]} "Job" (is )?(done|failed)'
+        return {"message_id": task["task_id"]}
 
     def ask(self, body):
         receipt = self.rig.call(self.lead, "session_ask", session_id=self.expert, message=body, timeout_seconds=1).value

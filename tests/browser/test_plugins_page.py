@@ -8,7 +8,7 @@ import pytest
 import yaml
 from playwright.sync_api import expect
 
-from session_messaging import Refusal
+from session_messaging import Refusal, Rights
 from session_messaging.hosts.dsh.bundle import ASSETS
 from session_messaging.hosts.dsh.installer import install
 from session_messaging.testing.rig import until
@@ -36,7 +36,7 @@ def test_a_setting_is_checked_then_saved_then_takes_effect(start_dsh, open_page,
     patch.write_text("# mine\n- id: session-messaging\n  config:\n    maxHops: !!js 3 + 4\n    listLimt: 5\n")
     written = patch.read_text()
     rig = start_dsh(patches=[])
-    here, there = rig.session("Here"), rig.session("There", "elsewhere")
+    here, there = rig.session("Here"), rig.session("There", "elsewhere", Rights.READ_ONLY)
     view = open_page(rig, here)
     page, form = view.page, view.page.locator(".sm-form")
 
@@ -48,8 +48,8 @@ def test_a_setting_is_checked_then_saved_then_takes_effect(start_dsh, open_page,
     expect(page.get_by_label("maxHops")).to_be_disabled()
 
     page.get_by_label("listLimit").fill("500")
-    page.get_by_label("maxUnread").fill("many")
-    page.get_by_label("maxUnread").press("Enter")
+    page.get_by_label(re.compile(r"maxUnread\b")).fill("many")
+    page.get_by_label(re.compile(r"maxUnread\b")).press("Enter")
     expect(form.locator('[data-setting="listLimit"]').get_by_role("alert")).to_contain_text("at most 100")
     expect(form.locator('[data-setting="maxUnread"]').get_by_role("alert")).to_contain_text("a whole number")
     form.get_by_role("button", name="Discard").click()

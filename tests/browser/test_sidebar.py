@@ -12,10 +12,11 @@ from playwright.sync_api import expect
 from session_messaging.testing import Call
 from session_messaging.testing.rig import until
 from session_messaging.values import Rights
+from tests.support import TRUSTING
 
 
 def test_peers_and_messages_show_their_state(start_dsh, open_page):
-    rig = start_dsh()
+    rig = start_dsh(TRUSTING)
     api = rig.session("API")
     view = open_page(rig, api, language="zh")
     view.open_sidebar()

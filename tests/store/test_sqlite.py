@@ -1,8 +1,9 @@
 import sqlite3
 from contextlib import closing
 
-from session_messaging.store import Store
-from tests.support import refused
+import pytest
+
+from session_messaging import Store, StoreError
 
 
 async def test_commits_and_checkpoints_ask_for_a_full_sync(tmp_path):
@@ -14,7 +15,7 @@ async def test_commits_and_checkpoints_ask_for_a_full_sync(tmp_path):
 def test_an_old_sqlite_is_refused_before_anything_is_written(tmp_path, monkeypatch):
     monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
     monkeypatch.setattr(sqlite3, "sqlite_version", "3.34.1")
-    with refused("old_sqlite", "needs SQLite 3.35", "has SQLite 3.34.1", "Install"):
+    with pytest.raises(StoreError, match=r"old_sqlite.*needs SQLite 3\.35.*has SQLite 3\.34\.1.*Install"):
         Store(tmp_path / "store")
     assert not (tmp_path / "store").exists()
 
@@ -25,5 +26,5 @@ def test_an_sqlite_without_json_is_refused(tmp_path, monkeypatch):
             return super().execute(sql.replace("json_each", "no_json_each"))
 
     monkeypatch.setattr(sqlite3, "connect", WithoutJson)
-    with refused("old_sqlite", "without JSON"):
+    with pytest.raises(StoreError, match=r"old_sqlite.*without JSON"):
         Store(tmp_path)
