@@ -1,5 +1,6 @@
 """Everything that a plugin, a host or a transport may import. The package itself offers the same names."""
 
+from session_messaging.config.lenient import split_list
 from session_messaging.config.rows import Layer, Row
 from session_messaging.config.schema import About
 from session_messaging.errors import Overloaded, Problem, Refusal, StoreError, Unreachable
@@ -169,6 +170,7 @@ __all__ = [
     "quote",
     "recently",
     "shorten",
+    "split_list",
     "tool",
     "unread_among",
 ]

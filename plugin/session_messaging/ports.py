@@ -61,6 +61,8 @@ class Host:
     #: The `Session.host` of its sessions.
     name: str
     capabilities = Capability(0)
+    #: Ends the receipt of a held message. Say where a person answers it.
+    how_to_allow = "Tell the user that it needs their approval."
 
     def inbox(self, session: SessionId) -> Inbox:
         """The way into one of its sessions."""

@@ -6,6 +6,7 @@ from typing import Any, TypeVar, get_type_hints
 
 from attrs import evolve, frozen
 
+from session_messaging.config.lenient import Ambiguous, understand
 from session_messaging.config.schema import Shape
 from session_messaging.errors import Refusal
 from session_messaging.markers import hookimpl
@@ -48,9 +49,12 @@ class Tool:
         return {"name": self.name, "description": self.description, "parameters": self.parameters}
 
     def check(self, arguments: Any) -> Json:
-        """The arguments to call `run` with. A null counts as left out, as models mean it."""
+        """The arguments to call `run` with. They are taken as models write them."""
         if isinstance(arguments, dict):
-            arguments = {key: value for key, value in arguments.items() if value is not None}
+            try:
+                arguments = understand(arguments, self.shape.properties, self.shape.required)
+            except Ambiguous as ambiguity:
+                raise self._bad(str(ambiguity)) from None
         if problems := self.shape.problems(arguments):
             raise self._bad(" ".join(problems))
         types = self.shape.properties

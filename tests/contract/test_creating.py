@@ -67,7 +67,7 @@ def test_bad_titles_and_workspaces_open_nothing(start):
     rig = start()
     creator = rig.session("Lead")
 
-    for title in ("", " \n\u200b", "长" * 27):
+    for title in ("", " \n\u200b"):
         with refused("bad_title"):
             create(rig, creator, title)
     for workspace in ("relative", str(rig.home / "missing"), "/\0"):

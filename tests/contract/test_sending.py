@@ -136,12 +136,12 @@ def test_bad_arguments_say_what_is_wrong_and_change_nothing(start):
 
     for name, arguments, phrase in [
         ("session_send_message", {"sesion_id": recipient, "message": "hi"}, 'Did you mean "session_id"?'),
-        ("session_send_message", send | {"message": 5}, '"message" must be a string, not 5.'),
+        ("session_send_message", send | {"message": True}, '"message" must be a string, not true.'),
         ("session_send_message", send | {"message": None}, '"message" is required.'),
         ("session_send_message", send | {"message": nested}, "not a list"),
         ("session_send_message", send | {"delivery": "stear"}, 'Did you mean "steer"?'),
         ("session_list", {"limit": 101}, "at most 100"),
-        ("session_list", {"all_workspaces": "false"}, "true or false"),
+        ("session_list", {"all_workspaces": "some"}, "true or false"),
     ]:
         with refused("bad_arguments", phrase):
             rig.call(sender, name, **arguments)

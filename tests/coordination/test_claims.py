@@ -203,3 +203,40 @@ def test_a_session_holds_at_most_a_hundred(rig):
         claim(rig, a, "docs")
     claim(rig, a, "src/0")
     assert claim(rig, a, "src", release=True).text.endswith(" and 95 more.")
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "src/a.py:10-20",
+        "src/a.py:10:4",
+        "src/a.py#L10-L20",
+        "`src/a.py`",
+        '["src/a.py"]',
+        "src/a.py (lines 3-9)",
+        "src/a.py,",
+    ],
+)
+def test_a_claim_covers_the_file_that_was_meant(rig, written):
+    holder, rival = rig.session("A"), rig.session("B")
+
+    assert claim(rig, holder, written).value["resource"] == "src/a.py"
+
+    with refused("claimed"):
+        claim(rig, rival, "src/a.py")
+    assert claim(rig, holder, written, release=True).value["released"] == ["src/a.py"]
+
+
+@pytest.mark.parametrize(
+    "written", ["a.py, b.py", "a.py、b.py", "a.py\nb.py", "a.py b.py", "a.py and b.py", '["a.py", "b.py"]']
+)
+def test_a_claim_on_several_paths_is_refused(rig, written):
+    holder = rig.session("A")
+    for name in ("a.py", "b.py", "x, y.md"):
+        (rig.workspace("main") / name).touch()
+
+    with refused("ambiguous", "could be one path"):
+        claim(rig, holder, written)
+
+    for name in ("x, y.md", "new notes.md"):
+        assert claim(rig, holder, name).value["resource"] == name

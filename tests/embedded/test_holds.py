@@ -180,3 +180,15 @@ def test_a_spent_allowance_is_one_question_and_a_late_yes_still_wakes(start_embe
     person.answer(True)
     assert until(lambda: all(rig.received(other) for other in others))
     assert len(person.questions) == 1
+
+
+def test_a_receipt_says_that_its_recipient_waits_for_a_person(start_embedded):
+    rig = start_embedded()
+    sender, recipient = rig.session("A"), rig.session("B")
+    rig.busy(recipient)
+    rig.run(lambda: rig.app.runtime.host.inbox(recipient).show("waiting"))
+
+    receipt = rig.send(sender, recipient, "hello")
+
+    assert receipt["outcome"] == "queued"
+    assert "only once the user answers" in receipt["reason"]

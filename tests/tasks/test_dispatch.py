@@ -169,9 +169,7 @@ def test_bad_input_is_refused_and_changes_nothing(form):
         ("out_of_scope", {"to": [elsewhere]}),
         ("remote", {"to": [team.workers[1], "Remote"]}),
         ("bad_arguments", {"to": []}),
-        ("bad_arguments", {"to": team.worker}),
         ("bad_arguments", {"to": [team.worker] * 9}),
-        ("bad_arguments", {"title": "长" * 121}),
         ("empty_message", {"title": " \n"}),
         ("empty_message", {"message": " "}),
         ("too_large", {"message": "长" * 22000}),
@@ -220,3 +218,11 @@ def test_the_schemas_keep_to_their_budget():
     definitions = [each.definition for each in declared_tools(Tasks)]
     assert len(definitions) == 5
     assert len(json.dumps(definitions, ensure_ascii=False, separators=(",", ":")).encode()) <= 2600
+
+
+def test_one_address_stands_for_a_list_and_a_long_title_is_shortened(team):
+    [task] = team.rig.call(team.lead, "session_task", to=team.worker, title="长" * 121, message="M", after="").value[
+        "tasks"
+    ]
+
+    assert (task["assignee"], task["title"]) == (team.worker, "长" * 120 + "…")

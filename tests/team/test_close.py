@@ -115,8 +115,16 @@ def test_what_cannot_be_closed_is_refused_without_a_question(start_embedded):
     assert not person.questions and not archived(rig)
 
 
-def test_a_session_that_waits_for_approval_to_open_cannot_be_closed(start_embedded):
+def test_only_its_creator_withdraws_a_session_that_waits_for_approval_to_open(start_embedded):
     rig = start_embedded(ROWS)
-    lead = rig.session("Lead")
+    lead, other = rig.session("Lead"), rig.session("Other")
+    new = opened(rig, lead, "New", workspace=str(rig.workspace("unknown")))
     with refused("not_open"):
-        rig.call(lead, "session_close", session_id=opened(rig, lead, "New", workspace=str(rig.workspace("unknown"))))
+        rig.call(other, "session_close", session_id=new)
+
+    assert rig.call(lead, "session_close", session_id=new).value["outcome"] == "withdrawn"
+
+    rig.idle()
+    assert rig.query("SELECT kind, state FROM messages") == [("create", "failed")]
+    with refused("not_found"):
+        rig.send(lead, new, "hello")

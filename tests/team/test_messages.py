@@ -25,7 +25,7 @@ def test_a_broadcast_reaches_each_member_once_and_says_how(start):
         'Started a turn in "API" (ID).',
         'Steered: "Busy" (ID) is running and reads it at its next step.',
         'Held until a person allows it to reach "Admin" (ID): the recipient has wider permissions than the sender.'
-        " Do not send it again.",
+        " Do not send it again. Tell the user that it needs their approval.",
         'Not sent to "Nobody": [not_found] No session has the id, alias or title "Nobody". Find it with session_list.',
         'Not sent to "#empty": [empty_group] No other session that you can reach is in that group. session_list shows'
         " groups.",

@@ -11,12 +11,11 @@ from session_messaging.messaging.config import Config
 from session_messaging.messaging.directory import Directory
 from session_messaging.messaging.outbox import Outbox
 from session_messaging.messaging.places import Reach, canonical, contains, may_look_at
+from session_messaging.messaging.titles import require_title
 from session_messaging.runtime import Context
 from session_messaging.timing import DAY, age
 from session_messaging.values import Capability, Draft, Hold, Message, Origin, Session, SessionId
 
-#: DSH would cut a longer one.
-MAX_TITLE_BYTES = 80
 _NEW_WORKSPACE = Hold("new_workspace", "it opens a session in a folder that is not a workspace yet")
 
 
@@ -36,13 +35,7 @@ class Creation:
     async def create(self, creator: Session, title: str, body: str, workspace: str) -> tuple[Session, Message, bool]:
         """The new session, its first message, and whether this repeats an earlier call."""
         self._host.require(Capability.CREATE)
-        title = " ".join("".join(each for each in title if each.isprintable() or each.isspace()).split())
-        if not 0 < len(title.encode()) <= MAX_TITLE_BYTES:
-            raise Refusal(
-                "bad_title",
-                f"The title must be 1 to {MAX_TITLE_BYTES} bytes of UTF-8 (26 Chinese characters).",
-                "Change it.",
-            )
+        title = require_title(title)
         where = await self._locate(creator, workspace)
         session = Session(
             SessionId(f"session-{uuid.uuid4()}"),

@@ -24,6 +24,7 @@ REASONS_ZH = {
     "cannot_wake": "运行该会话的程序无法唤醒它",
     "refused": "已被人拒绝",
     "expired": "超时未获批准",
+    "withdrawn": "已撤回",
     "removed": "已被人移除",
     "not_found": "该会话已不存在",
     "archived": "该会话已归档",

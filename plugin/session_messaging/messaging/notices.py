@@ -89,7 +89,7 @@ class Notices:
     ) -> None:
         """Give news of `message` to its sender, once for each `topic`."""
         self.notify(
-            f"{message.id}.{topic}",
+            _key(message, topic),
             message.sender,
             text,
             about=self._recipient(message),
@@ -108,7 +108,9 @@ class Notices:
             self._hooks.report_to_sender(tx, Report(message, cast(ReportEvent, message.state), message.code))
         if not message.watched or message.id in self.awaited:
             return
-        if message.state == "failed":
+        if message.is_settled:
+            self._withdraw_outdated(message)
+        if message.state == "failed" and message.code != "withdrawn":
             text = f"Your message {self._name(message)} will never be read: {message.reason}."
             at = message.created if self._clock.now() - message.created > DAY else None
             self.tell_sender(tx, message, "failed", text, wake=message.code not in _QUIET, at=at)
@@ -143,6 +145,11 @@ class Notices:
             text = f"The turn started by your message {self._name(message)} {ENDINGS[ending]}"
             self.tell_sender(tx, message, "ended", text, wake=ending != "stopped", at=at)
 
+    def _withdraw_outdated(self, message: Message) -> None:
+        """News that it waits is no longer true, so its sender is spared any that it has not read yet."""
+        for notice in self._outbox.unsettled([_key(message, "parked"), _key(message, "held")]):
+            self._outbox.fail(notice, "withdrawn", "its news is out of date")
+
     def _last_starters(self, session: Session) -> Collection[Message]:
         """Each sender hears once of a turn, however many of its messages started it."""
         return {message.sender: message for message in self._outbox.starters(session)}.values()
@@ -152,3 +159,8 @@ class Notices:
 
     def _recipient(self, message: Message) -> Session:
         return self._directory.get(message.recipient) or Session(message.recipient, "")
+
+
+def _key(message: Message, topic: str) -> str:
+    """The id of the one notice on `topic` that `message` can have."""
+    return f"{message.id}.{topic}"

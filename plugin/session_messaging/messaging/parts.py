@@ -30,7 +30,7 @@ class Parts:
         self.directory = directory = Directory(context.store, context.hooks)
         causes, trust = Causes(context, config.max_turns), Trust(context, config)
         self.outbox = outbox = Outbox(context, config, directory, causes)
-        self.addressing = Addressing(directory, context.hooks, reach)
+        self.addressing = Addressing(directory, context.hooks, reach, self.places)
         self.notices = Notices(context, config, directory, outbox)
         self.waits = Waits(context, directory, outbox)
         self.requests = Requests(context, directory, outbox, self.waits)

@@ -25,6 +25,7 @@ from session_messaging.values import Delivery, Draft, Kind, Message, Result, Ses
 
 #: How long a send waits to learn what became of its message, which is safe on disk by then.
 RECEIPT_SECONDS = 10.0
+_WAITS_FOR_PERSON = "it is read only once the user answers an approval or a question there, so tell the user"
 
 Address = Annotated[str, About("Id, id prefix, alias or exact title", 1, MAX_ADDRESS)]
 
@@ -70,7 +71,7 @@ class Messaging(Queries, Transitions):
             if refusal.code != "not_found":
                 raise
         await self._context.host.refresh(SessionId(address.strip()))
-        return self.resolve(caller, address)
+        return self._parts.addressing.resolve(caller, address, suggest=True)
 
     async def send(self, draft: Draft) -> Receipt:
         """Admit a message, put it on disk, and deliver it as far as can be done now."""
@@ -96,7 +97,10 @@ class Messaging(Queries, Transitions):
                 raise Refusal(message.code, f"The message to {recipient.label} failed: {message.reason}.")
             outcome = "parked" if message.state == "parked" else message.outcome
             reason = message.reason or reason
-        return Receipt(message, recipient, outcome, reason, repeat)
+        if outcome in ("steered", "queued") and recipient.status == "waiting":
+            outcome, reason = "queued", _WAITS_FOR_PERSON
+        advice = self._context.host.how_to_allow if outcome == "held" else ""
+        return Receipt(message, recipient, outcome, reason, repeat, advice)
 
     @tool("List other sessions that you can message, most recently active first.")
     async def session_list(
@@ -140,12 +144,14 @@ class Messaging(Queries, Transitions):
     ) -> Result:
         session, first, repeat = await self._parts.creation.create(caller, title, message, workspace)
         receipt = await self.receipt(first, session, repeat=repeat)
+        result = receipt.result
         if receipt.outcome in ("started", "resumed"):
             opened = "Repeat: already opened" if repeat else "Opened"
-            return Result(
-                f"{opened} {session.label} and started its first turn.", receipt.value | {"outcome": "started"}
-            )
-        return receipt.result
+            text = f"{opened} {session.label} and started its first turn."
+            result = Result(text, receipt.value | {"outcome": "started"})
+        if self._parts.addressing.is_title_shared(caller, session):
+            result = Result(f"{result.text} Another session has this title too, so use the id.", result.value)
+        return result
 
     def deliver_soon(self, session: SessionId) -> None:
         """Have a round of delivery run for `session`, because its inbox has changed or can be reached again."""

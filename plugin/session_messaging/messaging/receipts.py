@@ -22,12 +22,16 @@ class Receipt:
     #: Why it is queued, parked or held.
     reason: str = ""
     repeat: bool = False
+    #: What else the sender should do.
+    advice: str = ""
 
     @property
     def text(self) -> str:
         text = _OUTCOMES[self.outcome].format(self.recipient.label)
         if self.outcome in ("queued", "parked", "held"):
             text += f": {self.reason}. Do not send it again." if self.reason else "."
+        if self.advice:
+            text += f" {self.advice}"
         return f"Repeat: already sent, so not sent again. {text}" if self.repeat else text
 
     @property

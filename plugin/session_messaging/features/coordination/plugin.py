@@ -82,7 +82,7 @@ class Coordination:
         release: bool = False,
     ) -> Result:
         require_text(resource=resource)
-        wanted = (Resource.of_topic if topic else Resource.of_path)(caller, resource.strip())
+        wanted = (Resource.of_topic if topic else Resource.of_claim)(caller, resource.strip())
         if release:
             freed = await self._store.transact(self._claims.release, caller, wanted)
             text = f"Released {some([each.label for each in freed])}."

@@ -2,14 +2,29 @@
 
 import json
 import os
+import re
 from pathlib import Path
 from typing import Self
 
 from attrs import field, frozen
 
-from session_messaging.api import Messaging, Refusal, Rights, Session, canonical, contains, fold, quote
+from session_messaging.api import (
+    Messaging,
+    Refusal,
+    Rights,
+    Session,
+    canonical,
+    contains,
+    fold,
+    may_look_at,
+    quote,
+    split_list,
+)
 
 MAX_DEPTH = 100
+_QUOTES = "\"'`“”"
+#: After a file's name: `:10`, `:10-20`, `:10:4`, `#L10-L20` or ` (lines 10-20)`.
+_LINES = re.compile(r"(?:[:：]L?\d+(?:[-–:]L?\d+)?|#L\d+(?:-L?\d+)?| \(lines? \d+(?:[-–]\d+)?\))$")
 #: SQL for a `key` column, with `Resource.bounds` as its parameters.
 WITHIN = "(key >= :key AND key < :beyond)"
 OVERLAPS = f"(key IN (SELECT value FROM json_each(:above)) OR {WITHIN})"
@@ -32,6 +47,24 @@ class Resource:
         return cls(path.rstrip("/") + "/", name or ".")
 
     @classmethod
+    def of_claim(cls, session: Session, text: str) -> Self:
+        """The path that a model means, despite quotes or line numbers. One that exists is taken as it is."""
+        if _exists(session, text):
+            return cls.of_path(session, text)
+        pieces = split_list(text)
+        words = text.split()
+        if len(pieces) == 1 and sum(_exists(session, word) for word in words) > 1:
+            pieces = words
+        if len(pieces) > 1:
+            raise Refusal(
+                "ambiguous",
+                f"{quote(text)} could be one path, or {len(pieces)} of them.",
+                "Give each in a call of its own, or give their folder.",
+            )
+        path = "".join(pieces).removeprefix('["').removesuffix('"]').strip(_QUOTES)
+        return cls.of_path(session, _LINES.sub("", path).strip(_QUOTES) or text)
+
+    @classmethod
     def of_topic(cls, session: Session, text: str) -> Self:
         return cls(json.dumps([session.place, fold(text)], ensure_ascii=False), " ".join(text.split()), topic=True)
 
@@ -51,6 +84,11 @@ class Resource:
     @property
     def bounds(self) -> dict[str, object]:
         return {"key": self.key, "beyond": self.key[:-1] + chr(ord(self.key[-1]) + 1), "above": json.dumps(self.above)}
+
+
+def _exists(session: Session, text: str) -> bool:
+    path = Resource.of_path(session, text).path
+    return may_look_at(path, session.place) and os.path.lexists(path)
 
 
 def check_claimable(session: Session, resource: Resource, messaging: Messaging) -> None:

@@ -16,6 +16,7 @@ from session_messaging.api import (
     new_cause,
     quote,
     recently,
+    shorten,
 )
 from session_messaging.features.tasks.config import Config
 from session_messaging.features.tasks.messages import TaskMessages
@@ -29,6 +30,7 @@ Status = Literal["done", "blocked", "failed"]
 
 #: Reports pass the rule on rights and add no hop, so each task gets only so many.
 MAX_BLOCKS = 3
+MAX_TITLE = 120
 
 
 class Commands:
@@ -68,7 +70,7 @@ class Commands:
         after: Sequence[str],
     ) -> list[tuple[Task, bool]]:
         """One task for each assignee, or none at all. Each comes with whether it repeats an earlier call."""
-        now, title = self._clock.now(), " ".join(title.split())
+        now, title = self._clock.now(), shorten(" ".join(title.split()), MAX_TITLE)
         if not title or not message.strip():
             raise Refusal("empty_message", "A task needs a title and a message.", "Say what is to be done.")
         needed = list({task.id: task for task in (self.find(caller, key) for key in after)}.values())

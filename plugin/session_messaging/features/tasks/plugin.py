@@ -28,7 +28,6 @@ from session_messaging.features.tasks.supervisor import Supervisor
 from session_messaging.features.tasks.waits import Waits
 
 MAX_ASSIGNEES = 8
-MAX_TITLE = 120
 MAX_AFTER = 50
 _TAKEN = "These reports were taken out of your inbox by session_inbox."
 
@@ -75,7 +74,7 @@ class Tasks:
         to: Annotated[
             list[Annotated[str, About("", 1, MAX_ADDRESS)]], About("Ids, aliases or titles", 1, MAX_ASSIGNEES)
         ],
-        title: Annotated[str, About(most=MAX_TITLE)],
+        title: str,
         message: str,
         after: Annotated[tuple[TaskId, ...], About("Ids of tasks that must be done first", most=MAX_AFTER)] = (),
     ) -> Result:

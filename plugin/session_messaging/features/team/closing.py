@@ -3,7 +3,18 @@
 import asyncio
 import os
 
-from session_messaging.api import Answer, Context, Messaging, Question, Refusal, Result, Session, canonical, quote
+from session_messaging.api import (
+    Answer,
+    Context,
+    Messaging,
+    Question,
+    Refusal,
+    Result,
+    Session,
+    Transaction,
+    canonical,
+    quote,
+)
 
 
 class Closing:
@@ -11,7 +22,11 @@ class Closing:
         self._context, self._host, self._messaging = context, context.host, messaging
 
     async def session(self, caller: Session, address: str) -> Result:
-        session = await self._closable(caller, address)
+        found = await self._messaging.find(caller, address)
+        if found.origin.creator == caller.id and await self._context.store.transact(self._withdraw, found):
+            text = f"Withdrew {found.label}, which was waiting for a person's yes. It will not be opened."
+            return Result(text, {"session_id": found.id, "title": found.title, "outcome": "withdrawn"})
+        session = await self._closable(caller, found.id)
         if session.origin.creator != caller.id or self._at_work(session):
             who, whom = quote(caller.title), quote(session.title)
             await self._require_yes(
@@ -34,6 +49,14 @@ class Closing:
         await self._host.forget_workspace(await self._empty(caller, path))
         text = f"Unregistered the workspace {workspace}. Its files are untouched."
         return Result(text, {"workspace": workspace, "outcome": "unregistered"})
+
+    def _withdraw(self, tx: Transaction, session: Session) -> bool:
+        """Take back the first message of `session`, if that is still held. The core then forgets the session."""
+        for message in self._messaging.unread(session.id):
+            if message.kind == "create" and message.state == "held":
+                self._messaging.fail(tx, message.id, "withdrawn", "its sender took it back")
+                return True
+        return False
 
     async def _closable(self, caller: Session, address: str) -> Session:
         """Only the process that has a session open can stop it, and DSH keeps an archive for each process."""

@@ -25,6 +25,7 @@ _SESSION_ID = re.compile(r"[\w.-]{1,200}", re.ASCII)
 class DshHost(Host):
     name = "dsh"
     capabilities = Capability.ALL
+    how_to_allow = "The user can allow it in the Messages sidebar, or by typing /messages."
 
     def __init__(self, wire: Wire, home: Path) -> None:
         self.runtime = Runtime(self, home / FOLDER)
