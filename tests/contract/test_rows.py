@@ -12,10 +12,13 @@ OURS = ["session_create", "session_list", "session_send_message"]
 
 
 def offered(rig, session):
-    """The tools in the session's next model request."""
+    """The tools in the session's next model request, without the one that an imitated DSH release has of its own."""
     before = len(rig.model.seen(session))
     rig.prompt(session, "what can you do?")
-    return until(lambda: rig.model.seen(session)[before:])[0].tools
+    step = until(lambda: rig.model.seen(session)[before:])[0]
+    if "DSH's own." in str(step.request.get("tools")):
+        return [name for name in step.tools if name != "session_send_message"]
+    return step.tools
 
 
 def ours(tools):
