@@ -38,6 +38,7 @@ def test_a_fan_out_stops_at_the_allowance_and_a_yes_grants_as_many_again(start):
     rig = start(main(maxTurns=12, maxMessagesPerMinute=1000))
     sessions = [rig.session(f"S{number}") for number in range(3)]
     fan_out(rig, sessions)
+    rig.idle()  # On DSH, the store exists only once the child has started.
 
     rig.prompt(sessions[0], "begin")
     until(lambda: held(rig))

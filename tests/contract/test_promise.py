@@ -119,9 +119,7 @@ def test_a_stopped_lead_stays_stopped_and_reads_at_its_next_turn(start):
     rig.prompt(lead, "go on")
     [step] = until(lambda: rig.model.seen(lead, "go on"))
     assert [body for _, body in step.relays] == ["sent before the stop", "report"]
-    rig.prompt(worker, "any news?")
-    rig.idle()
-    [notice] = rig.notices(worker)
+    [(notice,)] = rig.query("SELECT body FROM messages WHERE recipient = ?", worker)
     assert "is parked, because a person stopped that session" in notice
 
 

@@ -201,7 +201,8 @@ def test_the_sender_is_told_when_a_person_refuses(pair):
     west.rig.decide(west.session, *until(west.held), allow=False)
 
     east.await_state(message, "failed")
-    assert "a person refused it" in east.await_notices(2)[-1]
+    [notice] = east.await_notices(1)  # The news that it was held is out of date, and was withdrawn.
+    assert "a person refused it" in notice
     assert west.received() == []
 
 

@@ -23,9 +23,9 @@ def test_after_a_week_nothing_wakes_and_mail_is_marked_with_its_age(start_embedd
     rig.idle()
 
     assert len(rig.model.steps) == requests
-    rig.prompt(recipient, "back again")
-    rig.prompt(sender, "back again")
-    rig.idle()
+    for session in (sender, recipient):
+        rig.prompt(session, "back again")
+        rig.idle()
     assert " Sent 7d ago.]" in rig.model.seen(recipient, "unread")[0].text
     interrupted, parked = rig.notices(sender)
     assert "was interrupted" in interrupted

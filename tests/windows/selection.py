@@ -14,6 +14,7 @@ LEFT_OUT = {
     "Not installed under Wine: nats-server, the HAPI hub, Chromium, git, npm and pnpm": [
         "fixture:server",
         "fixture:hub",
+        "*::test_doctor_fails_an_account_that_has_no_room*",
         "tests/contract/test_transports.py::*[[]*nats*",
         "tests/*/test_chaos.py::*",
         "tests/formats/test_dsh_home.py::*",
