@@ -189,8 +189,9 @@ def test_stop_archive_and_removal_are_reported(pair):
     until(lambda: east.rig.state(second) == "parked")
     west.rig.remove(west.session, west.rig.query("SELECT id FROM messages WHERE body = 'one'")[0][0])
     until(lambda: east.rig.state(first) == "failed")
+    until(lambda: len(east.notices) == 3)  # The news that the removed one was parked is out of date.
     west.rig.archive(west.session)
-    until(lambda: len(east.notices) == 5)
+    until(lambda: len(east.notices) == 4)
     for news in ("was stopped by a person", "a person stopped that session", "a person removed it", "was archived"):
         assert any(news in notice for notice in east.notices)
     until(lambda: west.address not in sessions_seen(east.rig, east.session))

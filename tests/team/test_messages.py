@@ -1,7 +1,8 @@
 """`session_broadcast` and `session_reply`."""
 
-from session_messaging import Rights
-from session_messaging.testing import Call, until
+from session_messaging import Host, Rights
+from session_messaging.hosts.dsh.host import DshHost
+from session_messaging.testing import Call, DshRig, until
 from tests.handoff.support import begin_ask, plain, results
 from tests.support import refused
 from tests.team.support import ROWS, card
@@ -20,12 +21,13 @@ def test_a_broadcast_reaches_each_member_once_and_says_how(start):
     rig.busy(busy)
 
     result = broadcast(rig, lead, "API", "＃后端", "Admin", "Nobody", "#empty")
+    advice = DshHost.how_to_allow if isinstance(rig, DshRig) else Host.how_to_allow
     assert plain(result.text).splitlines() == [
         "Sent to 3 of 5.",
         'Started a turn in "API" (ID).',
         'Steered: "Busy" (ID) is running and reads it at its next step.',
         'Held until a person allows it to reach "Admin" (ID): the recipient has wider permissions than the sender.'
-        " Do not send it again. Tell the user that it needs their approval.",
+        f" Do not send it again. {advice}",
         'Not sent to "Nobody": [not_found] No session has the id, alias or title "Nobody". Find it with session_list.',
         'Not sent to "#empty": [empty_group] No other session that you can reach is in that group. session_list shows'
         " groups.",
