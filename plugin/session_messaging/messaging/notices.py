@@ -10,7 +10,7 @@ from session_messaging.markers import hookimpl
 from session_messaging.messaging.causes import new_cause
 from session_messaging.messaging.config import Config
 from session_messaging.messaging.directory import Directory
-from session_messaging.messaging.outbox import Outbox
+from session_messaging.messaging.outbox import Outbox, notice_id
 from session_messaging.runtime import Context
 from session_messaging.store import Transaction
 from session_messaging.timing import DAY
@@ -89,7 +89,7 @@ class Notices:
     ) -> None:
         """Give news of `message` to its sender, once for each `topic`."""
         self.notify(
-            _key(message, topic),
+            notice_id(message.id, topic),
             message.sender,
             text,
             about=self._recipient(message),
@@ -108,8 +108,6 @@ class Notices:
             self._hooks.report_to_sender(tx, Report(message, cast(ReportEvent, message.state), message.code))
         if not message.watched or message.id in self.awaited:
             return
-        if message.is_settled:
-            self._withdraw_outdated(message)
         if message.state == "failed" and message.code != "withdrawn":
             text = f"Your message {self._name(message)} will never be read: {message.reason}."
             at = message.created if self._clock.now() - message.created > DAY else None
@@ -145,11 +143,6 @@ class Notices:
             text = f"The turn started by your message {self._name(message)} {ENDINGS[ending]}"
             self.tell_sender(tx, message, "ended", text, wake=ending != "stopped", at=at)
 
-    def _withdraw_outdated(self, message: Message) -> None:
-        """News that it waits is no longer true, so its sender is spared any that it has not read yet."""
-        for notice in self._outbox.unsettled([_key(message, "parked"), _key(message, "held")]):
-            self._outbox.fail(notice, "withdrawn", "its news is out of date")
-
     def _last_starters(self, session: Session) -> Collection[Message]:
         """Each sender hears once of a turn, however many of its messages started it."""
         return {message.sender: message for message in self._outbox.starters(session)}.values()
@@ -159,8 +152,3 @@ class Notices:
 
     def _recipient(self, message: Message) -> Session:
         return self._directory.get(message.recipient) or Session(message.recipient, "")
-
-
-def _key(message: Message, topic: str) -> str:
-    """The id of the one notice on `topic` that `message` can have."""
-    return f"{message.id}.{topic}"

@@ -41,6 +41,11 @@ def new_message_id() -> MessageId:
     return MessageId(f"m{time.time_ns() // 1_000_000:x}{secrets.token_hex(6)}")
 
 
+def notice_id(message: MessageId, topic: str) -> MessageId:
+    """The id of the one notice on `topic` that a message can have."""
+    return MessageId(f"{message}.{topic}")
+
+
 class Outbox(MessageQueries):
     """A method that changes something uses the transaction that is open, and raises if there is none."""
 
@@ -98,6 +103,7 @@ class Outbox(MessageQueries):
 
     def mark_read_elsewhere(self, message: MessageId) -> None:
         """Another machine says that it was read. Whether it started a turn is not known, so it counts as one."""
+        self.withdraw_news(message, "held")
         if (read := self.mark_read(message)) and read.delivery != "context":
             self._causes.count_turn(self._store.transaction, read.cause)
 
@@ -106,6 +112,10 @@ class Outbox(MessageQueries):
         if failed := self._change(message, state="failed", code=code, reason=reason):
             self._admit_those_behind(failed)
         return failed
+
+    def withdraw_news(self, message: MessageId, topic: str) -> None:
+        """The notice on `topic` is no longer true, so the sender is spared it if it has not read it yet."""
+        self.fail(notice_id(message, topic), "withdrawn", "its news is out of date")
 
     def remove(self, message: MessageId) -> Message | None:
         return self.fail(message, "removed", "a person removed it")
@@ -255,7 +265,10 @@ class Outbox(MessageQueries):
         message = self.get(key)
         if message is None or message.is_settled:
             return None
+        was_parked = message.code in PARKED
         message = evolve(message, **changes)
+        if was_parked and message.code not in PARKED:
+            self.withdraw_news(key, "parked")
         if message.is_settled:
             changes |= {"settled": self._clock.now(), "unanswered": _URGENCY[message.reply] if answerable else 0}
         MESSAGES.update(self._store.transaction, key, changes)

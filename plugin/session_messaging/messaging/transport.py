@@ -169,6 +169,7 @@ class Transport:
                 self._outbox.mark_read_elsewhere(key)
             case "failed":
                 code = code if code in _FAILURES else "remote_refused"
+                self._outbox.withdraw_news(key, "held")
                 self._outbox.fail(key, code, _FAILURES[code])
             case "parked":
                 self._outbox.park(key, code if code in PARKED else "stopped")

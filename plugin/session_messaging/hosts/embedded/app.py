@@ -136,12 +136,12 @@ class Embedded:
             raise Refusal("archived", "That session is archived.", "Restore it with update(session, archived=False).")
         return await self._host.inbox(session).prompt(text.encode().decode())
 
-    @_refusing()
     async def call(self, session: SessionId, name: str, /, **arguments: object) -> Result:
         """Run a tool as `session`, outside its turns."""
         result = await self._host.tools.call(session, name, arguments)
         if result.carries:
-            await self.runtime.store.transact(self._host.tools.mark_carried, session, result.carries)
+            with as_refusal():
+                await self.runtime.store.transact(self._host.tools.mark_carried, session, result.carries)
         return result
 
     @_refusing()
