@@ -10,6 +10,7 @@ from attrs import frozen
 from session_messaging.errors import Refusal
 from session_messaging.messaging.addressing import MIN_PREFIX
 from session_messaging.messaging.directory import fold
+from session_messaging.messaging.message_queries import UNREAD_AMONG
 from session_messaging.store import Store, Transaction
 from session_messaging.values import Json, MessageId, quote
 
@@ -46,8 +47,7 @@ def recorded_faults(store: sqlite3.Connection) -> list[tuple[str, str]]:
 
 def unread_among(tx: Transaction, messages: Collection[str]) -> list[MessageId]:
     """For a plugin's `delete_settled`: those of these messages that are still to be read."""
-    sql = "SELECT id FROM messages WHERE id IN (SELECT value FROM json_each(?)) AND +settled IS NULL"
-    return [key for (key,) in tx.run(sql, (json.dumps(list(messages)),))]
+    return [key for (key,) in tx.run(UNREAD_AMONG, (json.dumps(list(messages)),))]
 
 
 def find_session(store: Store, name: str) -> str:

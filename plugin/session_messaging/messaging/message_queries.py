@@ -19,6 +19,8 @@ PARKED = {
     "stopped": "a person stopped that session",
     "cannot_wake": "the program that runs that session cannot wake it",
 }
+#: Its parameter is a JSON list of ids.
+UNREAD_AMONG = "SELECT id FROM messages WHERE id IN (SELECT value FROM json_each(?)) AND +settled IS NULL"
 _HELD = "INDEXED BY messages_held WHERE state = 'held'"
 
 
@@ -114,8 +116,7 @@ class MessageQueries:
 
     def unsettled(self, keys: Collection[str]) -> set[MessageId]:
         """Those of these messages that are still to be read."""
-        sql = "SELECT id FROM messages WHERE id IN (SELECT value FROM json_each(?)) AND +settled IS NULL"
-        return {key for (key,) in self._store.all(sql, (json.dumps(list(keys)),))}
+        return {key for (key,) in self._store.all(UNREAD_AMONG, (json.dumps(list(keys)),))}
 
     def awaits_answer(self, message: MessageId) -> bool:
         """Whether it is still to be read, or was read and has had no answer."""
