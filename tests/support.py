@@ -49,7 +49,8 @@ def python_children(rig):
     found = []
     for child in psutil.Process(rig.dsh.process.pid).children():
         with suppress(psutil.Error):
-            found += [child] * ("session_messaging.hosts.dsh" in child.cmdline())
+            if "session_messaging.hosts.dsh" in child.cmdline():
+                found.append(child)
     return found
 
 

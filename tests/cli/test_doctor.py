@@ -13,6 +13,7 @@ from session_messaging.hosts.dsh.installer import install
 from session_messaging.testing import until
 from session_messaging.values import Finding
 from tests.cli.support import cli
+from tests.support import gone, python_children
 
 
 @pytest.fixture
@@ -55,8 +56,9 @@ def test_a_running_dsh_is_healthy_and_its_store_is_left_alone(start_dsh):
         "Messages: 1 read.",
     ):
         assert phrase in report
+    [child] = python_children(rig)
     rig.kill()
-    until(lambda: not rig.query("SELECT 1 FROM processes"))
+    until(lambda: gone(child))  # Its last act is to move the write-ahead log into the store.
     before = (store := rig.home / "session-messaging/messages.db").read_bytes()
     cli("doctor", "--home", rig.home)
     assert store.read_bytes() == before
