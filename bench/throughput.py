@@ -21,7 +21,8 @@ async def read_per_second(home, recipients: int) -> float:
 
     async def send(sender, recipient):
         for number in range(EACH):
-            await app.call(sender, "session_send_message", session_id=recipient, message=f"message number {number:5}")
+            text = f"message number {number:5}"
+            await app.call(sender, "session_send_message", session_id=recipient, message=text, reply=False)
 
     async with Embedded(turn, home, patches=[[{"id": "session-messaging", "config": NO_LIMITS}]]) as app:
         sessions = await asyncio.gather(*(app.open(f"S{number}") for number in range(SENDERS + recipients)))

@@ -1,6 +1,6 @@
 """Faults on real DSH while a lead gives out tasks, asks questions and opens sessions.
 
-Each must be read once. The lead must also hear, once, how each task and each question ended.
+Each must be read once. The lead must also hear, once, how each of them ended.
 """
 
 import itertools
@@ -23,10 +23,14 @@ BODY = re.compile(r"(task|ask|create)#\d+")
 
 
 def work(step):
-    """A worker reports on each task that it is given or reminded of."""
-    if re.search(r"^(Task t\d+:|Your task t\d+ )", step.text, re.MULTILINE):
+    """A worker reports on each task that it is given, is reminded of, or carries on with."""
+    if re.search(r"^(Task t\d+:|Your task t\d+ |A restart cut)", step.text, re.MULTILINE):
         return Call("session_report", status="done", summary="finished")
     return None
+
+
+def _end_of(receipt):
+    return rf"^{receipt['message_id']}\.(answer|ended|failed) "
 
 
 class Traffic:
@@ -37,7 +41,7 @@ class Traffic:
         self.lead, self.worker, self.expert = map(rig.session, ("Lead", "Worker", "Expert"))
         rig.model.scripts[self.worker] = work
         self.sends, self.done = Sends(), threading.Event()
-        #: For each accepted task and question, a pattern that fits only news of its end, by id and text.
+        #: For each accepted task, question and opening, a pattern that fits only news of its end, by id and text.
         self.endings = {}
         self.threads = [
             threading.Thread(target=self.flow, args=(send, pause, random.Random(f"{seed} {send.__name__}")))
@@ -61,11 +65,13 @@ class Traffic:
     def ask(self, body):
         receipt = self.rig.call(self.lead, "session_ask", session_id=self.expert, message=body, timeout_seconds=1).value
         if receipt["outcome"] == "timeout":
-            self.endings[body] = rf"^{receipt['message_id']}\.(answer|ended|failed) "
+            self.endings[body] = _end_of(receipt)
         return receipt
 
     def create(self, body):
-        return self.rig.call(self.lead, "session_create", title=body, message=body).value
+        receipt = self.rig.call(self.lead, "session_create", title=body, message=body).value
+        self.endings[body] = _end_of(receipt)
+        return receipt
 
     def read(self):
         streams = defaultdict(list)

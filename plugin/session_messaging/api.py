@@ -4,7 +4,18 @@ from session_messaging.config.lenient import split_list
 from session_messaging.config.rows import Layer, Row
 from session_messaging.config.schema import About
 from session_messaging.errors import Overloaded, Problem, Refusal, StoreError, Unreachable
-from session_messaging.events import Continued, Dropped, Ended, Event, FollowUpSet, PersonWrote, Read, Removed, Woken
+from session_messaging.events import (
+    Continued,
+    Dropped,
+    Ended,
+    Event,
+    FollowUpSet,
+    PersonWrote,
+    Read,
+    Reloaded,
+    Removed,
+    Woken,
+)
 from session_messaging.exports import Export, Record
 from session_messaging.markers import hookimpl, hookspec
 from session_messaging.messaging import Address, Messaging, Receipt
@@ -124,6 +135,7 @@ __all__ = [
     "Record",
     "Refusal",
     "Relay",
+    "Reloaded",
     "Reloader",
     "Removed",
     "Reply",

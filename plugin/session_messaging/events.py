@@ -64,6 +64,15 @@ class Ended:
     at: float
     text: str = ""
     tokens: int = 0
+    #: When each of the session's background jobs and sub-agents that still run was started.
+    background: tuple[float, ...] = ()
+    #: A crash or a quit interrupted it, so it may carry on.
+    cut_short: bool = False
 
 
-Event = PersonWrote | Continued | FollowUpSet | Woken | Read | Removed | Dropped | Ended
+@frozen
+class Reloaded:
+    """The session was loaded afresh, so the background jobs and sub-agents that it had are gone."""
+
+
+Event = PersonWrote | Continued | FollowUpSet | Woken | Read | Removed | Dropped | Ended | Reloaded

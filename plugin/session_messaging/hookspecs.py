@@ -210,7 +210,8 @@ def before_host_tool(session: Session, name: str, arguments: Json) -> None:
 def turn_ended(tx: Transaction, turn: TurnEnd) -> None:
     """Observer: a turn ended.
 
-    Called once for each turn, before `request_unanswered`. One that a crash cut short is reported on recovery.
+    Called once for each turn, before `request_unanswered`. One that a crash cut short is reported on recovery,
+    even if it then carries on as a new turn.
 
     :param tx: The transaction that records the end.
     :param turn: The session as it was in that turn, how the turn ended, and what it read and said.
@@ -239,8 +240,21 @@ def request_unanswered(tx: Transaction, silence: Silence) -> Literal["close", "k
 
     :param tx: The transaction in which that was found.
     :param silence: The request, its reader, and how and with what words the reader ended.
-    :returns: "close" or "keep" if you dealt with it. The first result is used. With none, the request waits for its
-        row to be switched on, unless the sender can be given the usual notice that its turn went wrong.
+    :returns: "close" or "keep" if you dealt with it. The first result is used. The built-in comes last, and sends the
+        last words if the message's `reply` expects them. With no result, the request waits for its row to be switched
+        on, unless the sender can be given the usual notice that its turn went wrong.
+    """
+
+
+@hookspec
+def request_delayed(tx: Transaction, silence: Silence) -> None:
+    """Observer: the reader of an open request has been idle for two minutes, in a wait that may never end.
+
+    Called at most once for each request. The wait may be for a background job, such as a dev server, or for a message
+    that is held. The request stays open, for a day at most unless the reader runs again.
+
+    :param tx: The transaction in which that was found.
+    :param silence: The request, its reader, and the reader's words so far.
     """
 
 

@@ -19,8 +19,9 @@ Delivery = Literal["steer", "queue", "context"]
 Status = Literal["running", "idle", "waiting", "stored", "offline"]
 State = Literal["held", "queued", "parked", "delivered", "read", "failed"]
 Outcome = Literal["steered", "started", "resumed", "queued", "parked", "held"]
-#: Whether a message invites an answer. One that is awaited is answered first, in the turn that reads it.
-Reply = Literal["none", "optional", "awaited"]
+#: Whether a message invites an answer. If one is expected or awaited and its reader sends none, that reader's last
+#: words go back. One that is awaited is answered first, in the turn that reads it.
+Reply = Literal["none", "optional", "expected", "awaited"]
 #: How long a request stays open: until its reader writes back, or until its plugin closes it. Empty: it is no request.
 Request = Literal["", "until_reply", "until_closed"]
 Ending = Literal["completed", "stopped", "failed", "interrupted"]
@@ -102,9 +103,13 @@ class TurnState:
     reading: Mapping[MessageId, bool] = Factory(dict)
     #: A person has written in it.
     attended: bool = False
+    #: A background job or a sub-agent has reported in it.
+    continued: bool = False
     #: Those of the last turn, which background work may carry on.
     last_cause: CauseId = NO_CAUSE
     last_hop: int = 0
+    #: When the latest of the jobs and sub-agents that outlived the last turn was started; 0 if none did.
+    background_at: float = 0
     #: What it sent last, if its turn was then cut short: it may not have seen the receipt.
     unconfirmed: MessageId | None = None
 
@@ -269,7 +274,7 @@ class Message:
     #: After a failed attempt at delivery, when the next may be made.
     retry_at: float = 0
     via: str = ""
-    #: As its `Kind` said when it was sent.
+    #: As its `Kind` or its `reply` said when it was sent.
     request: Request = ""
     #: For a notice: the message that it gives news of, and a word for that news, such as "failed" or "ended".
     regarding: MessageId | None = None
@@ -284,6 +289,11 @@ class Message:
     def is_notice(self) -> bool:
         """Written by this library, about `sender`, rather than by an agent."""
         return self.kind == "notice"
+
+    @property
+    def wants_last_words(self) -> bool:
+        """If its reader finishes without writing back, that reader's last words are the answer."""
+        return self.request == "until_reply" and self.reply in ("expected", "awaited")
 
 
 @frozen
@@ -332,22 +342,24 @@ class TurnEnd:
     text: str
     #: The messages that it read.
     messages: tuple[MessageId, ...]
+    #: When each job and sub-agent that outlives it was started.
+    background: tuple[float, ...] = ()
 
 
 @frozen
 class Silence:
-    """A request that is still open, although its reader has finished."""
+    """A request that is still open, although its reader has finished, or has long been idle."""
 
     request: Message
     reader: Session
     #: How the reader's latest turn ended, and when.
     ending: Ending
     at: float
-    #: The rest is about the latest turn that worked on the request. None means that its words are not known.
+    #: Of the latest turn that worked on the request. None means that they are not known.
     last_words: str | None
-    #: The request started that turn.
+    #: The request started the reader's latest turn.
     started: bool
-    #: Only the request's sender started it, and no person wrote in it. Otherwise the words may be for someone else.
+    #: The turn of `last_words` worked for the request's sender alone. Otherwise they may be for someone else.
     for_sender: bool
 
 
@@ -357,7 +369,7 @@ class Report:
 
     message: Message
     event: ReportEvent
-    #: The message's code, or for "ended" the `Ending`.
+    #: The message's code. For "ended" it is the `Ending`, and for "stalled" it tells one turn from another.
     code: str = ""
 
 

@@ -63,7 +63,8 @@ def test_each_prompt_has_an_allowance_of_its_own(start):
     rig = start(main(maxTurns=1))
     asker, helper = rig.session("A"), rig.session("B")
     rig.model.scripts[asker] = lambda step: (
-        "ask" in step.text and Call("session_send_message", session_id=helper, message=f"question {next(WORDS)}")
+        "ask" in step.text
+        and Call("session_send_message", session_id=helper, message=f"news {next(WORDS)}", reply=False)
     )
 
     for count in (1, 2, 3):

@@ -169,15 +169,19 @@ def test_mail_behind_a_failed_turn_is_still_read(start):
 
 
 @pytest.mark.parametrize("fault", ["kill", "quit"])
-def test_the_sender_is_woken_when_the_turn_it_started_is_interrupted(start, fault):
+def test_a_turn_that_mail_started_carries_on_after_a_restart_and_a_persons_does_not(start, fault):
     rig = start()
-    sender, recipient = rig.session("A"), rig.session("B")
+    sender, recipient, attended = rig.session("A"), rig.session("B"), rig.session("C")
+    rig.model.scripts[recipient] = lambda step: "Carry on" in step.text and "The job is done."
+    rig.busy(attended)
     rig.model.pause(recipient)
-    rig.send(sender, recipient, "a long job")
+    rig.send(sender, recipient, "a long job", reply=True)
     until(lambda: rig.model.seen(recipient, "a long job"))
 
     FAULTS[fault](rig)
+    rig.model.resume()
 
-    [notice] = until(lambda: rig.notices(sender))
-    assert "was interrupted" in notice
-    assert rig.received(recipient) == ["a long job"]
+    assert until(lambda: rig.received(sender)) == ["The job is done."]
+    rig.idle()
+    assert (rig.received(recipient), len(rig.notices(recipient))) == (["a long job"], 1)
+    assert rig.notices(sender) == rig.notices(attended) == []

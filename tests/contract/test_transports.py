@@ -172,6 +172,19 @@ def test_an_answer_is_linked_to_its_question(pair):
     assert east.messages("body, answers")[-1] == ("修好了。", question)
 
 
+def test_a_plain_answer_comes_back_once_even_from_a_machine_that_is_not_trusted(pair):
+    east, west = pair(trust=False)
+    west.rig.run(lambda: west.rig.app.update(west.session, rights=Rights.READ_ONLY))
+    west.rig.model.scripts[west.session] = lambda step: "修好了。"
+
+    east.rig.send(east.session, east.address(west), "修好了吗？", reply=True)
+
+    assert until(east.received) == ["修好了。"]
+    east.rig.idle()
+    assert "This is its answer to you" in east.rig.model.seen(east.session, "修好了。")[0].text
+    assert east.messages("kind, request") == [("message", "until_reply"), ("answer", "")]
+
+
 def test_session_ask_gets_last_words(pair):
     east, west = pair({"handoff": {}})
     west.rig.model.scripts[west.session] = lambda step: "十二个测试通过。"

@@ -27,7 +27,7 @@ async def test_sessions_history_settings_and_state_survive_a_restart(tmp_path):
     async with Embedded(count, tmp_path) as app:
         assert [(each.title, each.status) for each in app.sessions()] == [("研究员", "stored")]
         assert await app.prompt(session, "two") == "small turn 2"
-        opened = (await app.call(session, "session_create", title="New", message="go")).value["session_id"]
+        opened = (await app.call(session, "session_create", title="New", message="go", reply=False)).value["session_id"]
         await app.idle()
 
         assert [entry.text for entry in app.history(session)] == ["one", "small turn 1", "two", "small turn 2"]
@@ -116,7 +116,7 @@ async def test_the_sender_is_told_when_a_turn_waits_for_a_person(tmp_path):
 
     async with Embedded(turn, tmp_path) as app:
         sender, recipient = await app.open("A"), await app.open("B")
-        await app.call(sender, "session_send_message", session_id=recipient, message="deploy")
+        await app.call(sender, "session_send_message", session_id=recipient, message="deploy", reply=False)
         await app.idle()
 
         assert [entry.source["messageKind"] for entry in app.history(sender)] == ["notice"]

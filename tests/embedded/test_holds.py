@@ -163,7 +163,7 @@ def test_a_link_put_in_place_of_a_subfolder_leads_nowhere_unasked(start_embedded
 def test_a_spent_allowance_is_one_question_and_a_late_yes_still_wakes(start_embedded, person):
     rig = start_embedded(main(maxTurns=2), plugins=[person])
     lead, *others = (rig.session(title) for title in ("Lead", "B", "C", "D", "E"))
-    calls = [Call("session_send_message", session_id=other, message="go") for other in others]
+    calls = [Call("session_send_message", session_id=other, message="go", reply=False) for other in others]
     rig.model.scripts[lead] = lambda step: calls.pop(0) if calls else None
     rig.model.pause(others[0])
     rig.prompt(lead, "tell them all")

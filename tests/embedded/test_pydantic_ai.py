@@ -22,7 +22,7 @@ async def test_an_agent_calls_our_tools_and_reads_steered_messages_between_steps
     async def model(messages, info):
         requests.append(inputs(messages))
         if len(requests) == 1:
-            await app.call(peer, "session_send_message", session_id=session, message="steered in")
+            await app.call(peer, "session_send_message", session_id=session, message="steered in", reply=False)
             return ModelResponse([ToolCallPart("session_send_message", {"session_id": "nobody", "message": "hi"})])
         if len(requests) == 2:
             return ModelResponse([ToolCallPart("session_list", {})])
@@ -173,7 +173,8 @@ async def test_mail_or_a_tool_result_that_is_too_long_is_cut_and_blocks_no_turn(
     async with Embedded(limited(requests, 9000), tmp_path) as app:
         reader, mailed = await app.open("A"), await app.open("B")
         assert await app.prompt(reader, "Read it.") == "ok"
-        await app.call(reader, "session_send_message", session_id=mailed, message="start " + "x" * 50_000 + " end")
+        long = "start " + "x" * 50_000 + " end"
+        await app.call(reader, "session_send_message", session_id=mailed, message=long, reply=False)
         await app.idle()
         for session in (reader, mailed):
             assert await app.prompt(session, "hello") == "ok"

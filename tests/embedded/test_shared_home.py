@@ -54,7 +54,9 @@ async def test_mail_waits_for_an_application_that_is_not_running(tmp_path):
     session = await stored(tmp_path)
     async with Embedded(script, tmp_path) as other:
         receipt = await send(other, session)
-        opened = (await other.call(session, "session_create", title="New", message="go")).value["session_id"]
+        opened = (await other.call(session, "session_create", title="New", message="go", reply=False)).value[
+            "session_id"
+        ]
         with refused("other_application", f"name='{__name__}:shop'"):
             await other.prompt(session, "hi")
         await other.idle()

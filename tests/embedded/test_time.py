@@ -146,6 +146,7 @@ def test_a_send_that_a_crash_cut_short_is_known_when_it_is_retried_much_later(st
     def script(step):
         if "send it" in step.text:
             rig.model.pause(sender)
+        if "send it" in step.text or "Carry on" in step.text:
             return Call("session_send_message", session_id=recipient, message="deploy")
         return None
 
@@ -159,7 +160,6 @@ def test_a_send_that_a_crash_cut_short_is_known_when_it_is_retried_much_later(st
     rig.start()
     rig.idle()
 
-    assert rig.send(sender, recipient, "deploy")["repeat"]
-    rig.prompt(sender, "carry on")
-    rig.idle()
+    assert rig.model.seen(sender)[-1].result.startswith("Repeat")
+    assert (rig.received(recipient), rig.received(sender)) == (["deploy"], ["send it", "ok"])
     assert not rig.send(sender, recipient, "deploy")["repeat"]

@@ -45,7 +45,7 @@ def relays(rig, session):
 
 
 def finish_tasks(step):
-    if 'Your task t6 "登录接口" was interrupted' in step.text:
+    if "Carry on" in step.text and "Task t6: 登录接口" in json.dumps(step.request, ensure_ascii=False):
         return Call("session_report", status="done", summary="接口好了。")
     return diligent(step)
 
@@ -95,7 +95,7 @@ def test_every_message_is_read_once_and_a_failed_one_never(home, first_start):
     counts = {body: read[recipient, body] for _, recipient, _, body in local}
     assert counts == {body: 0 if state == "failed" else 1 for _, _, state, body in local}
     assert with_phrase(rig.received(ids["Busy"]), "delivered: 第") == ["delivered: 第一", "delivered: 第二"]
-    assert len(with_phrase(rig.notices(ids["Asker"]), "interrupted")) == 1
+    assert len(with_phrase(rig.notices(ids["Expert"]), "Carry on")) == 1
 
 
 def test_held_and_parked_mail_waits_for_a_person(home):
@@ -134,11 +134,12 @@ def test_interrupted_turns_and_open_questions_are_followed_up(home):
     until(lambda: rig.notices(ids["Asker"]) and "三点。" in rig.received(reviewer))
     rig.idle()
 
-    [no_answer] = relays(rig, ids["Asker"])
-    assert 'No answer from "Expert"' in no_answer and "interrupted" in no_answer
+    # The old format does not say whether a person wrote in the turn that carries on, so its words stay there.
+    [no_answer] = with_phrase(relays(rig, ids["Asker"]), 'No answer from "Expert"')
+    assert "working for someone else" in no_answer
     assert rig.received(reviewer).count("三点。") == 1
-    [cut_short] = with_phrase(rig.notices(lead), "read: its turn is in progress")
-    assert "was interrupted" in cut_short
+    assert with_phrase(rig.notices(lead), "read: its turn is in progress") == []
+    assert len(with_phrase(rig.notices(ids["Busy"]), "Carry on")) == 1
     assert len(with_phrase(rig.notices(ids["Reader"]), "no verdict")) == 1
     # What had been followed up before the kill is not followed up again.
     assert len(with_phrase(rig.notices(lead), "no verdict")) == 2

@@ -8,7 +8,7 @@ import pytest
 from session_messaging import Draft, Messaging, Refusal, Rights, Session, hookimpl
 from session_messaging.testing import Call, until
 from tests.handoff.support import ROWS, asks, begin_ask, results, say, waiters
-from tests.support import TRUSTING, refused
+from tests.support import refused
 
 
 def ask(rig, asker, asked, **options):
@@ -27,7 +27,9 @@ def test_a_held_or_parked_question_returns_at_once_and_is_answered_later(start_e
     rig.busy(stopped)
     rig.stop(stopped)
     rig.model.resume(stopped)
-    say(rig, stopped, "from stopped")
+    rig.model.scripts[stopped] = lambda step: (
+        step.relays and Call("session_send_message", session_id=lead, message="from stopped")
+    )
     assert ask(rig, lead, stopped).value["outcome"] == "parked"
     rig.prompt(stopped, "carry on")
     until(lambda: rig.received(lead) == ["from admin", "from stopped"])
@@ -51,9 +53,7 @@ def test_a_question_that_is_refused_or_removed_leaves_no_wait(start_embedded):
     assert rig.notices(lead) == waiters(rig) == []
 
 
-@pytest.mark.parametrize(
-    ("words", "reason"), [(" ", "without a word"), ("长" * 30000, "Ask for a shorter one")], ids=len
-)
+@pytest.mark.parametrize(("words", "reason"), [(" ", "said nothing"), ("长" * 30000, "Ask for a shorter one")], ids=len)
 def test_last_words_that_cannot_be_an_answer_are_explained(start_embedded, words, reason):
     rig = start_embedded(ROWS)
     lead, worker = rig.session("Lead"), rig.session("Worker", rights=Rights.READ_ONLY)
@@ -63,26 +63,27 @@ def test_last_words_that_cannot_be_an_answer_are_explained(start_embedded, words
     assert rig.send(worker, lead, "8080")["outcome"] == "started"  # Still its one answer, so not held.
 
 
-def test_last_words_about_other_work_stay_in_their_workspace(start_embedded):
-    rig = start_embedded(ROWS | TRUSTING)
-    lead, near, far = rig.session("Lead"), rig.session("Near"), rig.session("Far", "other")
-    for count, busy in enumerate((near, far), 1):
-        rig.busy(busy)
-        say(rig, busy, "the plan")
-        question = begin_ask(rig, lead, busy)
-        until(lambda: rig.state(question) == "delivered")  # noqa: B023
-        rig.model.resume(busy)
-        rig.idle()
-        assert len(results(rig, lead)) == count
-    from_near, from_far = results(rig, lead)
-    assert "the plan" in from_near and "the plan" not in from_far and "busy with other work" in from_far
-    assert ask(rig, lead, far).value["answer"] == "the plan"
+def test_last_words_that_are_meant_for_a_person_stay_with_that_person(start_embedded):
+    rig = start_embedded(ROWS)
+    lead, busy = rig.session("Lead"), rig.session("Busy")
+    rig.busy(busy)
+    say(rig, busy, "the plan")
+    question = begin_ask(rig, lead, busy)
+    until(lambda: rig.state(question) == "delivered")
+    rig.model.resume(busy)
+    rig.idle()
+
+    [result] = results(rig, lead)
+    assert "the plan" not in result and "also working for someone else" in result
+    assert ask(rig, lead, busy).value["answer"] == "the plan"
 
 
 def test_only_the_answer_ends_the_wait_and_a_repeat_asks_nothing_new(start_embedded):
     rig = start_embedded(ROWS)
     lead, worker, other = rig.session("Lead"), rig.session("Worker"), rig.session("Other")
-    rig.busy(worker)
+    rig.model.pause(worker)
+    rig.send(lead, worker, "Get ready")
+    until(lambda: rig.model.seen(worker, "Get ready"))
     say(rig, worker, "8080")
     assert ask(rig, lead, worker, timeout_seconds=1).value["outcome"] == "timeout"
     with ThreadPoolExecutor() as pool:
@@ -93,7 +94,8 @@ def test_only_the_answer_ends_the_wait_and_a_repeat_asks_nothing_new(start_embed
         rig.model.resume(worker)
         assert (again.result().value["answer"], again.result().value["repeat"]) == ("8080", True)
     rig.idle()
-    assert (rig.received(lead), rig.received(worker)) == (["From another", "Before reading it"], ["Which port?"])
+    assert rig.received(lead) == ["From another", "Before reading it"]
+    assert rig.received(worker) == ["Get ready", "Which port?"]
 
 
 def test_many_questions_in_one_turn_use_up_no_hops(start_embedded):
@@ -122,20 +124,18 @@ def test_a_reload_turns_the_answer_into_a_message(start_embedded):
     assert rig.received(lead) == ["8080"]
 
 
-def test_a_turn_that_ended_while_the_row_was_off_is_accounted_for_once(start_embedded):
+def test_a_question_is_answered_once_even_if_the_row_is_switched_off(start_embedded):
     rig = start_embedded(ROWS)
     lead, worker = rig.session("Lead"), rig.session("Worker")
-    ask(rig, lead, rig.session("Prompt"))
     say(rig, worker, "8080")
     rig.model.pause(worker)
     ask(rig, lead, worker, timeout_seconds=1)
     rig.configure({})
     rig.model.resume(worker)
     rig.idle()
-    assert rig.received(lead) == []
+    assert rig.received(lead) == ["8080"]
 
     rig.configure(ROWS)
-    until(lambda: rig.received(lead))
     rig.restart()
     rig.idle()
     assert (rig.received(lead), rig.notices(lead)) == (["8080"], [])
@@ -148,7 +148,9 @@ def test_last_words_wait_until_the_reader_has_finished(start_embedded, expert_re
 
     def pass_on(step):
         if step.relays == [(lead, "Which port?")]:
-            return Call("session_send_message", session_id=expert, message="Do you know the port?")
+            return Call(
+                "session_send_message", session_id=expert, message="Do you know the port?", reply=expert_replies
+            )
         return "I have asked." if step.result else "It is 8080."
 
     rig.model.scripts[worker] = pass_on
@@ -172,7 +174,9 @@ def test_a_question_from_another_machine_is_answered_from_the_message_alone(star
     def arrive():
         messaging = rig.app.runtime.require(Messaging)
         asker = messaging.directory.add(Session("afar", "transport", machine="laptop"))
-        messaging.outbox.post(Draft(asker, messaging.directory.get(worker), "Which port?", kind="ask", id="laptop:1"))
+        messaging.outbox.post(
+            Draft(asker, messaging.directory.get(worker), "Which port?", reply="awaited", id="laptop:1")
+        )
 
     rig.run(lambda: rig.app.runtime.store.write(arrive))
     rig.idle()
@@ -213,7 +217,7 @@ def test_of_two_that_ask_each_other_at_once_exactly_one_is_refused(start_embedde
             loser = next(done).exception()
             first.model.resume()
             assert isinstance(loser, Refusal) and loser.code == "deadlock"
-            assert next(done).result().value["outcome"] == "answered"
+            assert next(done).result().value["outcome"] == "unanswered"  # Its words are for its person.
 
 
 def test_an_answer_that_races_the_timeout_comes_exactly_once(start_embedded):

@@ -28,11 +28,13 @@ PLAN = [
 def test_twelve_tasks_settle_exactly_once_across_a_kill(start):
     rig = start({"tasks": {}} | TRUSTING)
     team = Team(rig, ("Bystander",))
-    model, reached_api = rig.model, []
+    model, reached_api, in_hand = rig.model, [], {}
     production = str(rig.workspace("production"))
     rig.session("Makes it a known workspace", "production")
     calls = [
-        Call("session_create", title=title, message="Wait for tasks.", workspace=production * (title == "Ops"))
+        Call(
+            "session_create", title=title, message="Wait.", workspace=production if title == "Ops" else "", reply=False
+        )
         for title in WORKERS
     ]
 
@@ -42,10 +44,11 @@ def test_twelve_tasks_settle_exactly_once_across_a_kill(start):
         return calls.pop(0) if calls else None
 
     def worker(step):
-        found = re.search(r'Task t\d+: (.*)|Your task t\d+ "(.*?)" was interrupted', step.text)
-        if not found:
+        if found := re.search(r"Task t\d+: (.*)", step.text):
+            in_hand[step.session] = found[1]
+        elif "Carry on" not in step.text:
             return None
-        title = found[1] or found[2]
+        title = in_hand[step.session]
         if title == "API" and not reached_api:
             model.pause(step.session)
             reached_api.append(step.session)

@@ -212,7 +212,7 @@ def test_crashes_do_not_spend_the_reminder_but_are_bounded(team):
     for count in range(1, MAX_INTERRUPTIONS + 1):
         team.rig.kill()
         team.rig.start()
-        until(lambda: len(team.model.seen(team.worker, "was interrupted")) == count)  # noqa: B023
+        until(lambda: len(team.model.seen(team.worker, "Carry on")) == count)  # noqa: B023
         assert team.state(task) == "running"
     team.rig.kill()
     team.rig.start()

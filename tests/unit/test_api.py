@@ -134,6 +134,7 @@ async def test_every_hook_can_be_wrapped(tmp_path):
         hooks.store_changed()
         await store.transact(hooks.sidebar_action, session, "none", "", "")
         await store.transact(hooks.report_to_sender, None)
+        await store.transact(hooks.request_delayed, None)
 
     assert wrapped == set(SPECS)
 

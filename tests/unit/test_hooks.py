@@ -28,7 +28,7 @@ def mounting(*plugins):
 
 async def send(app):
     sender, recipient = await app.open("A"), await app.open("B")
-    return await app.call(sender, "session_send_message", session_id=recipient, message="hi")
+    return await app.call(sender, "session_send_message", session_id=recipient, message="hi", reply=False)
 
 
 def test_async_and_misspelt_hooks_are_rejected_and_leave_nothing():

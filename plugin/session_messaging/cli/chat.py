@@ -20,7 +20,7 @@ _ORDER = re.compile(r"^\s*(?:(list\b|列出)|(?:(tell |ask |告诉)|open |新建
 def chat(step: Step) -> str | Call:
     for sender, body in step.relays:
         if sender and not body.startswith(_ANSWER):
-            return Call("session_send_message", session_id=sender, message=_ANSWER + body)
+            return _ANSWER + body
     if step.relays:
         return "The answer is here. / 已收到回复。"
     if step.result is not None:

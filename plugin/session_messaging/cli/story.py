@@ -13,7 +13,7 @@ LEAD, EXPERT, WRITER = "Release notes", "修复登录超时", "Write the changel
 _REQUEST = "Find out whether the login timeout is fixed, and get it into the changelog."
 _QUESTION = "登录超时修好了吗？改了什么？"
 _ANSWER = "修好了：令牌现在会在过期前 60 秒自动刷新。"
-_JOB = "Draft one changelog line for this fix, and report back: "
+_JOB = "Draft one changelog line for this fix: "
 _REPORT = "Draft: Fixed the login timeout by refreshing tokens 60 seconds early."
 _DONE = "The fix is confirmed, and its changelog line is drafted."
 _COLOURS = {LEAD: "cyan", EXPERT: "magenta", WRITER: "green"}
@@ -52,10 +52,9 @@ class Story:
         return answer
 
     def _decide(self, title: str, step: Step) -> str | Call:
-        sender, body = step.relays[-1] if step.relays else ("", "")
         if title != LEAD:
-            reply = _ANSWER if title == EXPERT else _REPORT
-            return Call("session_send_message", session_id=sender, message=reply) if body else "Replied."
+            return _ANSWER if title == EXPERT else _REPORT
+        body = step.relays[-1][1] if step.relays else ""
         if _REQUEST in step.text:
             return Call("session_list")
         if body == _ANSWER:

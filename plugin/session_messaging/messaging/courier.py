@@ -95,7 +95,8 @@ class Courier:
             """SELECT DISTINCT recipient FROM messages INDEXED BY messages_unread
             LEFT JOIN sessions ON sessions.id = recipient
             WHERE settled IS NULL AND state IN ('queued', 'delivered') AND (owner IS NULL OR owner = ?)
-            UNION SELECT id FROM sessions INDEXED BY sessions_mid_turn WHERE reading IS NOT NULL AND owner IS NULL""",
+            UNION SELECT id FROM sessions INDEXED BY sessions_mid_turn WHERE reading IS NOT NULL AND owner IS NULL
+            UNION SELECT id FROM requests CROSS JOIN sessions ON id = reader WHERE background_at AND owner IS NULL""",
             (self._peers.id,),
         )
         for session in self._occupied.union(session for (session,) in due):

@@ -3,7 +3,7 @@
 import os
 import uuid
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from session_messaging.errors import Refusal
 from session_messaging.markers import hookimpl
@@ -14,7 +14,7 @@ from session_messaging.messaging.places import Reach, canonical, contains, may_l
 from session_messaging.messaging.titles import require_title
 from session_messaging.runtime import Context
 from session_messaging.timing import DAY, age
-from session_messaging.values import Capability, Draft, Hold, Message, Origin, Session, SessionId
+from session_messaging.values import Capability, Draft, Hold, Message, Origin, Reply, Session, SessionId
 
 _NEW_WORKSPACE = Hold("new_workspace", "it opens a session in a folder that is not a workspace yet")
 
@@ -32,7 +32,9 @@ class Creation:
         self._store, self._host, self._clock = context.store, context.host, context.clock
         self._config, self._directory, self._outbox, self._reach = config, directory, outbox, reach
 
-    async def create(self, creator: Session, title: str, body: str, workspace: str) -> tuple[Session, Message, bool]:
+    async def create(
+        self, creator: Session, title: str, body: str, workspace: str, reply: Reply
+    ) -> tuple[Session, Message, bool]:
         """The new session, its first message, and whether this repeats an earlier call."""
         self._host.require(Capability.CREATE)
         title = require_title(title)
@@ -48,7 +50,9 @@ class Creation:
             capabilities=self._host.capabilities.value,
             origin=Origin(creator=creator.id, opening=await self._host.settings(creator)),
         )
-        return await self._store.write(self._enter, creator, session, body, where.hold)
+        return await self._store.write(
+            self._enter, Draft(creator, session, body, kind="create", reply=reply), where.hold
+        )
 
     @hookimpl(trylast=True)
     def message_changed(self, message: Message) -> None:
@@ -77,14 +81,14 @@ class Creation:
             return _Location(known[around], os.path.realpath(path))
         return _Location(os.path.realpath(path), hold=_NEW_WORKSPACE)
 
-    def _enter(self, creator: Session, session: Session, body: str, hold: Hold | None) -> tuple[Session, Message, bool]:
-        now = self._clock.now()
+    def _enter(self, draft: Draft, hold: Hold | None) -> tuple[Session, Message, bool]:
+        creator, session, now = draft.sender, draft.recipient, self._clock.now()
         root = self._store.one("SELECT root FROM sessions WHERE id = ?", (creator.id,)) or creator.id
         twins = self._directory.opened_like(session, root, *self._outbox.repeat_span(creator))
         for twin in twins:
             if (twin.cwd or twin.workspace) != (session.cwd or session.workspace):
                 continue
-            if first := self._outbox.repeated(Draft(creator, twin, body, kind="create")):
+            if first := self._outbox.repeated(evolve(draft, recipient=twin)):
                 return twin, first, True
         [(opened, oldest)] = self._store.all(
             "SELECT count(*), min(opened_at) FROM sessions WHERE root = ? AND opened_at > ?", (root, now - DAY)
@@ -97,4 +101,4 @@ class Creation:
                 f"Use an existing session{retry}.",
             )
         session = self._directory.add(session, root=root, opened_at=self._clock.now())
-        return session, self._outbox.post(Draft(creator, session, body, kind="create"), hold)[0], False
+        return session, self._outbox.post(evolve(draft, recipient=session), hold)[0], False

@@ -106,13 +106,14 @@ class Deliverer:
 
     def _must_load(self, session: Session) -> bool:
         """To wake it, or to learn from its history what a dead process did not live to record."""
-        return not session.archived and (
-            bool(session.turn.reading)
-            or any(
-                message.state == "delivered" or not self._outbox.parking(message, session)
-                for message in self._mail(session.id)
-            )
-        )
+        if session.archived:
+            return False
+        if session.turn.reading:
+            return True
+        if session.turn.background_at and self._store.one("SELECT 1 FROM requests WHERE reader = ?", (session.id,)):
+            return True
+        mail = self._mail(session.id)
+        return any(each.state == "delivered" or not self._outbox.parking(each, session) for each in mail)
 
     def _relays(self, session: Session, mail: Sequence[Message], contents: Contents) -> tuple[list[Relay], Verdicts]:
         """Everything from the first message that is out of place, so that the order holds.

@@ -21,6 +21,9 @@ PARKED = {
 }
 #: Its parameter is a JSON list of ids.
 UNREAD_AMONG = "SELECT id FROM messages WHERE id IN (SELECT value FROM json_each(?)) AND +settled IS NULL"
+#: Its parameters are a message's id, sender and recipient.
+_WRITTEN_BACK = """messages INDEXED BY messages_to
+    WHERE recipient = ?2 AND sender = ?3 AND seq > (SELECT seq FROM messages WHERE id = ?1)"""
 _HELD = "INDEXED BY messages_held WHERE state = 'held'"
 
 
@@ -83,16 +86,21 @@ class MessageQueries:
         return since, until
 
     def repeated(self, draft: Draft) -> Message | None:
-        """The message that `draft` would duplicate."""
+        """The message that `draft` would duplicate. Once its sender has read an answer, the same words are new.
+
+        That does not hold if the sender never saw the receipt.
+        """
         if draft.id:
             return self.get(draft.id)
+        sender = draft.sender
         found = self._store.one(
             """SELECT id FROM messages AS first INDEXED BY messages_between
             WHERE sender = ?1 AND recipient = ?2 AND created > ?3 AND created < ?4 AND digest = ?5 AND state != 'failed'
-            AND NOT EXISTS (SELECT 1 FROM messages INDEXED BY messages_to
-                            WHERE recipient = ?1 AND seq > first.seq AND sender = ?2
-                            AND (kind != 'notice' OR (regarding = first.id AND topic = 'ended')))""",
-            (draft.sender.id, draft.recipient.id, *self.repeat_span(draft.sender), digest_of(draft)),
+            AND (id = ?6 OR NOT EXISTS (
+                SELECT 1 FROM messages INDEXED BY messages_to WHERE recipient = ?1 AND seq > first.seq AND sender = ?2
+                AND iif(kind = 'notice', regarding = first.id AND topic = 'ended', kind != 'answer' OR state = 'read')
+            ))""",
+            (sender.id, draft.recipient.id, *self.repeat_span(sender), digest_of(draft), sender.turn.unconfirmed),
         )
         return self.get(found) if found else None
 
@@ -128,8 +136,37 @@ class MessageQueries:
         sql = "SELECT 1 FROM messages WHERE sender = ?1 UNION ALL SELECT 1 FROM messages WHERE recipient = ?1 LIMIT 1"
         return bool(self._store.one(sql, (session,)))
 
-    def latest_from(self, sender: SessionId, limit: int) -> list[Message]:
-        return self._select("WHERE sender = ? ORDER BY seq DESC LIMIT ?", (sender, limit))
+    def sent_since(self, sender: SessionId, since: float) -> list[Message]:
+        """What it has sent that might be answered. A plugin follows its own unwatched messages."""
+        return self._select(
+            """INDEXED BY messages_from WHERE sender = ?1 AND watched AND delivery != 'context' AND state != 'failed'
+            AND seq > coalesce((
+                SELECT seq FROM messages INDEXED BY messages_from
+                WHERE sender = ?1 AND kind != 'notice' AND created < ?2 ORDER BY seq DESC LIMIT 1
+            ), 0)""",
+            (sender, since),
+        )
+
+    def has_heard_back(self, message: Message) -> bool:
+        """Whether its recipient has since written to its sender, with more than its words so far."""
+        sql = f"SELECT 1 FROM {_WRITTEN_BACK} AND kind NOT IN ('notice', 'interim')"
+        return bool(self._store.one(sql, (message.id, message.sender, message.recipient)))
+
+    def has_answer(self, message: Message) -> bool:
+        """Whether any message is linked to it as an answer."""
+        sql = f"SELECT 1 FROM {_WRITTEN_BACK} AND answers = ?1"
+        return bool(self._store.one(sql, (message.id, message.sender, message.recipient)))
+
+    def is_any_from(self, sender: SessionId, keys: Collection[MessageId]) -> bool:
+        """Whether `sender` wrote any of these messages, apart from those that it sent as context."""
+        sql = """SELECT 1 FROM json_each(?) CROSS JOIN messages ON messages.id = value
+            WHERE sender = ? AND kind != 'notice' AND delivery != 'context'"""
+        return bool(keys and self._store.one(sql, (json.dumps(list(keys)), sender)))
+
+    def last_read(self, recipient: SessionId) -> list[MessageId]:
+        """The latest message that it has read, if there is one."""
+        sql = "SELECT id FROM messages INDEXED BY messages_to WHERE recipient = ? AND state = 'read' ORDER BY seq DESC"
+        return [key for (key,) in self._store.all(f"{sql} LIMIT 1", (recipient,))]
 
     def latest_of(self, session: SessionId, limit: int) -> list[Message]:
         """To or from it, newest first. A notice's sender is only the session that it is about."""

@@ -10,6 +10,7 @@ from session_messaging.markers import hookimpl
 from session_messaging.messaging.causes import new_cause
 from session_messaging.messaging.config import Config
 from session_messaging.messaging.directory import Directory
+from session_messaging.messaging.open_requests import OpenRequests
 from session_messaging.messaging.outbox import Outbox, notice_id
 from session_messaging.runtime import Context
 from session_messaging.store import Transaction
@@ -18,6 +19,7 @@ from session_messaging.values import (
     NO_CAUSE,
     CauseId,
     Ending,
+    Json,
     Message,
     MessageId,
     Report,
@@ -40,9 +42,16 @@ ENDINGS: dict[Ending, str] = {
 }
 
 
+def excerpt(message: Message) -> str:
+    """The start of a message, by which its own sender knows it."""
+    return quote(shorten(message.body, _EXCERPT))
+
+
 class Notices:
-    def __init__(self, context: Context, config: Config, directory: Directory, outbox: Outbox) -> None:
-        self._clock, self._hooks = context.clock, context.hooks
+    def __init__(
+        self, context: Context, config: Config, directory: Directory, outbox: Outbox, requests: OpenRequests
+    ) -> None:
+        self._clock, self._hooks, self._requests = context.clock, context.hooks, requests
         self._config, self._directory, self._outbox = config, directory, outbox
         #: Messages whose senders still wait for the receipt, which tells them in place of a notice.
         self.awaited: set[MessageId] = set()
@@ -60,6 +69,7 @@ class Notices:
         at: float | None = None,
         regarding: MessageId | None = None,
         topic: str = "",
+        data: Json | None = None,
     ) -> None:
         """As `Messaging.notify`, in the transaction that is open."""
         target = self._directory.get(recipient)
@@ -81,6 +91,7 @@ class Notices:
                 recipient_rights=Rights.FULL_ACCESS,
                 regarding=regarding,
                 topic=topic,
+                data=data or {},
             )
             self._outbox.post_notice(notice)
 
@@ -118,23 +129,31 @@ class Notices:
 
     @hookimpl
     def session_changed(self, tx: Transaction, after: Session) -> None:
-        if after.status == "waiting":
-            for message in self._last_starters(after):
-                self.turn_stalled(tx, message)
+        if after.status != "waiting":
+            return
+        stalled = {message.sender: (message, "") for message in self._last_starters(after)}
+        if not after.turn.attended:
+            for request in self._requests.of(after.id):
+                if (message := self._outbox.get(request.message)) and message.sender not in stalled:
+                    is_later_turn = message.id not in after.turn.reading and request.last_words is not None
+                    stalled[message.sender] = (message, f"{request.at:.3f}" if is_later_turn else "")
+        for message, turn in stalled.values():
+            self.turn_stalled(tx, message, turn)
 
-    def after_turn(self, tx: Transaction, turn: TurnEnd, told: Collection[MessageId]) -> None:
-        """Tell those who started a turn that went wrong, except about the messages in `told`."""
+    def after_turn(self, tx: Transaction, turn: TurnEnd, told: Collection[SessionId]) -> None:
+        """Tell those who started a turn that went wrong, unless they were `told` already."""
         if turn.ending != "completed":
             for message in self._last_starters(turn.session):
-                if message.id not in told:
+                if message.sender not in told:
                     self.turn_went_wrong(tx, message, turn.ending, turn.at)
 
-    def turn_stalled(self, tx: Transaction, message: Message) -> None:
+    def turn_stalled(self, tx: Transaction, message: Message, turn: str) -> None:
+        """The sender hears once for each `turn`, which is empty for the one that read the message."""
         if message.via:
-            self._hooks.report_to_sender(tx, Report(message, "stalled"))
+            self._hooks.report_to_sender(tx, Report(message, "stalled", turn))
         if message.watched:
             news = "is waiting for a person to answer an approval or a question there. Tell the user."
-            self.tell_sender(tx, message, "stalled", f"The turn started by your message {self._name(message)} {news}")
+            self.tell_sender(tx, message, f"stalled{turn}", f"The work on your message {self._name(message)} {news}")
 
     def turn_went_wrong(self, tx: Transaction, message: Message, ending: Ending, at: float) -> None:
         if message.via:
@@ -148,7 +167,7 @@ class Notices:
         return {message.sender: message for message in self._outbox.starters(session)}.values()
 
     def _name(self, message: Message) -> str:
-        return f"{quote(shorten(message.body, _EXCERPT))} to {self._recipient(message).label}"
+        return f"{excerpt(message)} to {self._recipient(message).label}"
 
     def _recipient(self, message: Message) -> Session:
         return self._directory.get(message.recipient) or Session(message.recipient, "")

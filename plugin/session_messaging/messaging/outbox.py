@@ -24,6 +24,7 @@ from session_messaging.values import (
     MessageId,
     Outcome,
     Reply,
+    Request,
     SessionId,
 )
 
@@ -31,7 +32,7 @@ from session_messaging.values import (
 ATTEMPT_PAUSES = (0.5, 1, 2, 4, 8, 15, *[30] * 9)
 BEHIND = Hold("behind", "an earlier message to this session is held")
 #: The `unanswered` column of a message that has just been read.
-_URGENCY: dict[Reply, int] = {"none": 0, "optional": 1, "awaited": 2}
+_URGENCY: dict[Reply, int] = {"none": 0, "optional": 1, "expected": 1, "awaited": 2}
 _QUEUED = {"state": "queued", "outcome": "queued", "code": "", "reason": "", "expires": None}
 _NO_MORE_TURNS = "a person said no to more turns for the prompt behind it"
 
@@ -236,7 +237,7 @@ class Outbox(MessageQueries):
         return evolve(message, hop=1) if exempt else message
 
     def _compose(self, draft: Draft, answers: MessageId | None, first_answer: bool) -> Message:
-        sender, kind = draft.sender, self._kinds.get(draft.kind)
+        sender = draft.sender
         message = Message(
             id=draft.id or new_message_id(),
             kind=draft.kind,
@@ -257,9 +258,14 @@ class Outbox(MessageQueries):
             cause=draft.cause or sender.turn.cause or new_cause(),
             recipient_rights=draft.recipient.rights,
             via=draft.via,
-            request=kind.request if kind else "",
+            request=self._request(draft),
         )
         return self._with_exemption(message)
+
+    def _request(self, draft: Draft) -> Request:
+        if (kind := self._kinds.get(draft.kind)) and kind.request:
+            return kind.request
+        return "until_reply" if draft.reply in ("expected", "awaited") else ""
 
     def _change(self, key: MessageId, answerable: bool = False, /, **changes: Any) -> Message | None:
         message = self.get(key)
@@ -280,14 +286,21 @@ class Outbox(MessageQueries):
         return {"state": "held", "outcome": "held", "code": hold.code, "reason": hold.reason, "expires": expires}
 
     def _answer(self, draft: Draft) -> tuple[MessageId | None, bool]:
-        """The message that `draft` answers, and whether this is the one answer to it."""
+        """The message that `draft` answers, and whether that invites it, whatever the two sessions' rights are.
+
+        A message invites one answer. Before that, a request also invites one question back, or the words so far.
+        """
         pair = "recipient = ?1 AND sender = ?2 AND unanswered"
         which = f"coalesce(?3, (SELECT id FROM messages INDEXED BY messages_unanswered WHERE {pair} {NEXT_TO_ANSWER}))"
-        answered = self._store.run(
-            f"UPDATE messages SET unanswered = 0 WHERE id = {which} AND {pair} RETURNING id",
-            (draft.sender.id, draft.recipient.id, draft.answers),
-        )
-        return (answered[0][0], True) if answered else (draft.answers, False)
+        found = self._select(f"WHERE id = {which} AND {pair}", (draft.sender.id, draft.recipient.id, draft.answers))
+        if not found:
+            return draft.answers, False
+        [asked] = found
+        asks_back = draft.reply == "expected" and asked.reply == "expected"
+        if asks_back or draft.kind == "interim":
+            return asked.id, not self.has_answer(asked)
+        self._store.run("UPDATE messages SET unanswered = 0 WHERE id = ?", (asked.id,))
+        return asked.id, True
 
 
 def _combined(verdict: Hold, own: Hold | None) -> Hold:

@@ -1,6 +1,7 @@
 """The parts of the main row, and how they are joined."""
 
 from session_messaging.messaging.addressing import Addressing
+from session_messaging.messaging.answers import Answers
 from session_messaging.messaging.causes import Causes
 from session_messaging.messaging.config import Config
 from session_messaging.messaging.courier import Courier
@@ -11,8 +12,10 @@ from session_messaging.messaging.guards import Guards
 from session_messaging.messaging.hold_wording import HoldWording
 from session_messaging.messaging.holds import Holds
 from session_messaging.messaging.host_checks import HostChecks
+from session_messaging.messaging.interruptions import Interruptions
 from session_messaging.messaging.leases import Leases
 from session_messaging.messaging.notices import Notices
+from session_messaging.messaging.open_requests import OpenRequests
 from session_messaging.messaging.outbox import Outbox
 from session_messaging.messaging.places import Reach
 from session_messaging.messaging.questions import Questions
@@ -31,10 +34,13 @@ class Parts:
         causes, trust = Causes(context, config.max_turns), Trust(context, config)
         self.outbox = outbox = Outbox(context, config, directory, causes)
         self.addressing = Addressing(directory, context.hooks, reach, self.places)
-        self.notices = Notices(context, config, directory, outbox)
-        self.waits = Waits(context, directory, outbox)
-        self.requests = Requests(context, directory, outbox, self.waits)
-        self.turns = TurnRecorder(context, directory, outbox, causes, self.notices, self.requests)
+        open_requests = OpenRequests(context.store)
+        self.notices = notices = Notices(context, config, directory, outbox, open_requests)
+        self.waits = Waits(context, directory, outbox, open_requests)
+        self.requests = requests = Requests(context, directory, outbox, open_requests, self.waits)
+        self.answers = Answers(directory, outbox, notices, open_requests)
+        interruptions = Interruptions(context, directory, outbox, notices, open_requests, requests)
+        self.turns = TurnRecorder(context, directory, outbox, causes, notices, requests, interruptions)
         self.courier = Courier(context, directory, outbox)
         self.holds = Holds(directory, outbox, causes, trust)
         self.hold_wording = HoldWording(directory, causes)
@@ -48,7 +54,9 @@ class Parts:
             self.host_checks,
             Framing(context.clock),
             causes,
-            self.notices,
+            notices,
+            self.answers,
+            interruptions,
             self.courier,
             self.questions,
             self.creation,

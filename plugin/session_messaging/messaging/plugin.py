@@ -9,13 +9,13 @@ from typing import Annotated
 from session_messaging.errors import Refusal, StoreError
 from session_messaging.messaging import tables
 from session_messaging.messaging.addressing import MAX_ADDRESS
+from session_messaging.messaging.answers import ANSWER, INTERIM, NO_ANSWER
 from session_messaging.messaging.config import MAX_LISTED
 from session_messaging.messaging.config import Config as Settings
 from session_messaging.messaging.listing import listing
 from session_messaging.messaging.parts import Parts
 from session_messaging.messaging.queries import Queries
 from session_messaging.messaging.receipts import Receipt
-from session_messaging.messaging.requests import REVIEW_SECONDS
 from session_messaging.messaging.retention import prune
 from session_messaging.messaging.transitions import Transitions
 from session_messaging.messaging.transport import Transport
@@ -37,7 +37,7 @@ class Messaging(Queries, Transitions):
 
     Config = Settings
     steps = tables.STEPS
-    kinds = (Kind("message"),)
+    kinds = (Kind("message"), ANSWER, INTERIM, NO_ANSWER)
 
     def __init__(self, context: Context, config: Settings) -> None:
         self._context, self.config = context, config
@@ -116,7 +116,7 @@ class Messaging(Queries, Transitions):
 
     @tool(
         "Message another session. It sees none of this conversation, so be complete."
-        " Returns a receipt; any answer arrives later as a message, so do not wait or poll."
+        " Returns a receipt. Its answer wakes you later, so end your turn: do not wait or poll."
     )
     async def session_send_message(
         self,
@@ -127,13 +127,17 @@ class Messaging(Queries, Transitions):
             Delivery,
             About("steer (default): read next, waking it. queue: after its current turn. context: never wakes it"),
         ] = "steer",
+        reply: Annotated[
+            bool | None, About("Get its answer. Default true, but false when you reply to it: set true to ask back")
+        ] = None,
     ) -> Result:
         recipient = await self.find(caller, session_id)
-        return (await self.send(Draft(caller, recipient, message, delivery))).result
+        draft = Draft(caller, recipient, message, delivery, reply=self.choose_reply(caller, recipient, reply, delivery))
+        return (await self.send(draft)).result
 
     @tool(
         "Open a new session with your model and permissions, and start it on a message."
-        " It sees none of this conversation. Ask it to report back if you need the result."
+        " It sees none of this conversation. Its result wakes you later."
     )
     async def session_create(
         self,
@@ -141,8 +145,10 @@ class Messaging(Queries, Transitions):
         title: str,
         message: str,
         workspace: Annotated[str, About("Absolute path. Default: this workspace")] = "",
+        reply: Annotated[bool, About("Get its result. Default true")] = True,
     ) -> Result:
-        session, first, repeat = await self._parts.creation.create(caller, title, message, workspace)
+        answer = self.choose_reply(caller, caller, reply)  # The new session has the same host.
+        session, first, repeat = await self._parts.creation.create(caller, title, message, workspace, answer)
         receipt = await self.receipt(first, session, repeat=repeat)
         result = receipt.result
         if receipt.outcome in ("started", "resumed"):
@@ -200,7 +206,7 @@ class Messaging(Queries, Transitions):
 
     async def _review_requests(self) -> None:
         await self.ready()
-        await self._context.scheduler.every(REVIEW_SECONDS, self._parts.requests.review_all)
+        await self._context.scheduler.when_due(self._parts.requests.review_all, asyncio.Event())
 
     async def _prune(self) -> None:
         await self._context.mounted()

@@ -8,7 +8,7 @@ from session_messaging.messaging.listing import describe
 from session_messaging.messaging.parts import Parts
 from session_messaging.messaging.waits import is_in_turn
 from session_messaging.runtime import Context
-from session_messaging.values import Draft, Hold, Message, MessageId, Session, SessionId
+from session_messaging.values import Delivery, Draft, Hold, Message, MessageId, Reply, Session, SessionId
 
 
 class Queries:
@@ -83,6 +83,12 @@ class Queries:
         """The same, whether or not its sender can still be reached."""
         return self._parts.outbox.latest_unanswered(reader)
 
+    def choose_reply(
+        self, sender: Session, recipient: Session, wanted: bool | None = None, delivery: Delivery = "steer"
+    ) -> Reply:
+        """The `Draft.reply` for a tool whose `reply` argument is `wanted`. By default, only an answer expects none."""
+        return self._parts.answers.choose(sender, recipient, delivery, wanted)
+
     def judge(self, draft: Draft) -> Hold | None:
         """What the policies would say to `draft`, without sending it. Raises `Refusal`."""
         return self._parts.outbox.judge(draft)
@@ -111,7 +117,7 @@ class Queries:
 
     def is_finished(self, session: Session, since: float) -> bool:
         """Whether it is idle, and waits for nothing that it began after `since`."""
-        return not is_in_turn(session) and self._parts.waits.is_finished(session, since)
+        return not is_in_turn(session) and self._parts.waits.of(session, since) is None
 
     def find_cycle(self, waiter: SessionId, awaited: SessionId) -> list[SessionId]:
         """The shortest cycle that `waiter` would close by waiting for `awaited`, from `waiter` on. Empty if none."""

@@ -52,6 +52,8 @@ STEPS = [
         "ALTER TABLE sessions ADD cause TEXT NOT NULL DEFAULT ''",
         "ALTER TABLE sessions ADD last_cause TEXT NOT NULL DEFAULT ''",
         "ALTER TABLE sessions ADD attended INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE sessions ADD continued INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE sessions ADD background_at REAL NOT NULL DEFAULT 0",
         "ALTER TABLE sessions ADD unconfirmed TEXT",
         "ALTER TABLE messages ADD cause TEXT NOT NULL DEFAULT ''",
         "ALTER TABLE messages ADD recipient_rights INTEGER NOT NULL DEFAULT 0",
@@ -87,11 +89,12 @@ STEPS = [
         "ALTER TABLE messages ADD request TEXT NOT NULL DEFAULT ''",
         "ALTER TABLE messages ADD regarding TEXT",
         "ALTER TABLE messages ADD topic TEXT NOT NULL DEFAULT ''",
-        # Open requests that have been read. `waits` are those that the reader had already, as JSON.
+        # Open requests that have been read. `OpenRequest` explains the columns.
         """CREATE TABLE requests (
             message TEXT PRIMARY KEY REFERENCES messages (id) ON DELETE CASCADE, reader TEXT NOT NULL,
             since REAL NOT NULL, waits TEXT NOT NULL, at REAL NOT NULL, ending TEXT NOT NULL DEFAULT 'completed',
-            last_words TEXT, started INTEGER NOT NULL DEFAULT 0, for_sender INTEGER NOT NULL DEFAULT 0
+            last_words TEXT, started INTEGER NOT NULL DEFAULT 0, for_sender INTEGER NOT NULL DEFAULT 0,
+            cause TEXT NOT NULL DEFAULT '', earlier_jobs INTEGER NOT NULL DEFAULT 0, delayed INTEGER NOT NULL DEFAULT 0
         )""",
         "CREATE INDEX requests_of ON requests (reader)",
         # Work that only one process may do. A row without an owner is left by one that died.

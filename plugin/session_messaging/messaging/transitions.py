@@ -73,4 +73,4 @@ class Transitions:
     def reopen_request(self, tx: Transaction, request: MessageId) -> None:
         """Its reader, who has read it, owes an answer again."""
         if message := self._parts.outbox.get(request):
-            self._parts.requests.open(tx, message)
+            self._parts.requests.reopen(tx, message)

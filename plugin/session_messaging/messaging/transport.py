@@ -177,7 +177,7 @@ class Transport:
                 text = f"Your message to {recipient.label} is held until a person on that machine allows it."
                 notices.tell_sender(tx, message, "held", text, wake=False)
             case "stalled":
-                notices.turn_stalled(tx, message)
+                notices.turn_stalled(tx, message, code)
             case "ended" if code in ENDINGS:
                 notices.turn_went_wrong(tx, message, code, self._context.clock.now())
 

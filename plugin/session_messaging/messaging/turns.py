@@ -5,9 +5,21 @@ from typing import Any
 
 from attrs import evolve
 
-from session_messaging.events import Continued, Dropped, Ended, Event, FollowUpSet, PersonWrote, Read, Removed, Woken
+from session_messaging.events import (
+    Continued,
+    Dropped,
+    Ended,
+    Event,
+    FollowUpSet,
+    PersonWrote,
+    Read,
+    Reloaded,
+    Removed,
+    Woken,
+)
 from session_messaging.messaging.causes import Causes, new_cause
 from session_messaging.messaging.directory import Directory
+from session_messaging.messaging.interruptions import Interruptions, resumed
 from session_messaging.messaging.notices import Notices
 from session_messaging.messaging.outbox import Outbox
 from session_messaging.messaging.requests import Requests
@@ -25,10 +37,11 @@ class TurnRecorder:
         causes: Causes,
         notices: Notices,
         requests: Requests,
+        interruptions: Interruptions,
     ) -> None:
         self._hooks, self._clock = context.hooks, context.clock
         self._directory, self._outbox, self._causes = directory, outbox, causes
-        self._notices, self._requests = notices, requests
+        self._notices, self._requests, self._interruptions = notices, requests, interruptions
 
     def record(self, tx: Transaction, session: Session, events: Iterable[Event], **facts: Any) -> Session:
         """`facts` are further fields of the session to change along the way."""
@@ -42,7 +55,7 @@ class TurnRecorder:
                     self._outbox.restart_hops(session.id)
                     self._unpark(session)
                 case Continued():
-                    session = session.changed(hop=max(session.turn.hop, session.turn.last_hop))
+                    session = session.changed(hop=max(session.turn.hop, session.turn.last_hop), continued=True)
                 case FollowUpSet():
                     self._note_follow_up(tx, session, event)
                 case Woken() if not session.turn.cause:
@@ -55,24 +68,29 @@ class TurnRecorder:
                     self._outbox.count_attempt(event.id, "its turn ended before the model read it")
                 case Ended():
                     session = self._end(tx, session, event)
-                    turn = TurnEnd(session, event.ending, event.at, event.text, tuple(session.turn.reading))
+                    read = tuple(session.turn.reading)
+                    turn = TurnEnd(session, event.ending, event.at, event.text, read, event.background)
                     stored = session = self._directory.save(stored, _between_turns(session, event))
-                    self._after_turn(tx, turn)
+                    self._after_turn(tx, turn, cut_short=event.cut_short)
+                case Reloaded() if session.turn.background_at and not session.turn.cause:  # Not in a turn.
+                    with_jobs = session
+                    stored = session = self._directory.save(stored, session.changed(background_at=0))
+                    self._interruptions.after_lost_jobs(tx, with_jobs)
         return self._directory.save(stored, session)
 
     def _read(self, tx: Transaction, session: Session, event: Read) -> Session:
         message = self._outbox.mark_read(event.id, carried=event.carried)
         if message is None or event.carried:
             return session
-        if message.request:
-            self._requests.open(tx, message)
         if not session.can(Capability.REPORT_TURNS):
             return self._read_without_turns(tx, session, message, event)
-        turn = session.turn
+        turn = resumed(session.turn, message, started=event.started)
         cause = turn.cause
         if event.started and not cause and not self._outbox.parking(message, session):
             cause = message.cause
             self._causes.count_turn(tx, cause)
+        if message.request:
+            self._requests.open(tx, message, event.at, cause)
         reading = {**turn.reading, message.id: event.started}
         turn = evolve(turn, cause=cause, hop=max(turn.hop, message.hop), reading=reading)
         return evolve(session, turn=turn, active_at=_latest(session, event))
@@ -81,6 +99,8 @@ class TurnRecorder:
         """Each message counts as a turn, and what the session sends next descends from it. So loops still stop."""
         if message.delivery != "context":
             self._causes.count_turn(tx, message.cause)
+        if message.request:
+            self._requests.open(tx, message, event.at, message.cause)
         return session.changed(cause=message.cause, hop=message.hop, active_at=_latest(session, event))
 
     def _note_follow_up(self, tx: Transaction, session: Session, event: FollowUpSet) -> None:
@@ -116,9 +136,11 @@ class TurnRecorder:
             session = session.changed(unconfirmed=unconfirmed)
         return session
 
-    def _after_turn(self, tx: Transaction, turn: TurnEnd) -> None:
-        self._outbox.stop_awaiting(turn.messages)
+    def _after_turn(self, tx: Transaction, turn: TurnEnd, *, cut_short: bool) -> None:
         self._hooks.turn_ended(tx, turn)
+        if cut_short and self._interruptions.after_cut_turn(turn):
+            return
+        self._outbox.stop_awaiting(turn.messages)
         told = self._requests.after_turn(tx, turn)
         self._notices.after_turn(tx, turn, told)
 
@@ -136,7 +158,12 @@ def _prompted(session: Session, event: PersonWrote) -> Session:
 
 def _between_turns(session: Session, event: Ended) -> Session:
     ended = session.turn
-    turn = TurnState(last_cause=ended.cause or ended.last_cause, last_hop=ended.hop, unconfirmed=ended.unconfirmed)
+    turn = TurnState(
+        last_cause=ended.cause or ended.last_cause,
+        last_hop=ended.hop,
+        background_at=max(event.background, default=0),
+        unconfirmed=ended.unconfirmed,
+    )
     return evolve(session, turn=turn, active_at=_latest(session, event))
 
 

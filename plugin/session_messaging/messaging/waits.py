@@ -1,14 +1,16 @@
 """What a session waits for: the one graph of waits, and the one definition of a session that is finished."""
 
 from collections.abc import Collection
+from typing import Literal
 
 from session_messaging.messaging.directory import Directory
+from session_messaging.messaging.open_requests import OpenRequests
 from session_messaging.messaging.outbox import Outbox
 from session_messaging.runtime import Context
 from session_messaging.values import Capability, Message, Session, SessionId
 
-#: How many of its latest messages may be the question that a session waits to have answered.
-_LATEST = 5
+#: A wait is bounded if its end, good or bad, is sure to be reported. One for a job, such as a dev server, is not.
+Wait = Literal["bounded", "open_ended"]
 
 
 def is_in_turn(session: Session) -> bool:
@@ -22,8 +24,8 @@ def is_response(message: Message) -> bool:
 
 
 class Waits:
-    def __init__(self, context: Context, directory: Directory, outbox: Outbox) -> None:
-        self._store, self._hooks, self._directory, self._outbox = context.store, context.hooks, directory, outbox
+    def __init__(self, context: Context, directory: Directory, outbox: Outbox, requests: OpenRequests) -> None:
+        self._hooks, self._directory, self._outbox, self._requests = context.hooks, directory, outbox, requests
 
     def find_cycle(self, waiter: SessionId, awaited: SessionId) -> list[SessionId]:
         """The shortest cycle that `waiter` would close by waiting for `awaited`, from `waiter` on. Empty if none."""
@@ -41,47 +43,56 @@ class Waits:
                     frontier.append(following)
         return []
 
-    def is_finished(self, session: Session, since: float, earlier_waits: Collection[SessionId] = ()) -> bool:
-        """Whether a session whose turn is over waits for nothing that it began after `since`.
+    def of(self, session: Session, since: float, earlier_waits: Collection[SessionId] = ()) -> Wait | None:
+        """What a session whose turn is over still waits for, of all that it began after `since`. None: it is finished.
 
         One whose host reports no turns is never known to be finished.
         """
-        if not session.can(Capability.REPORT_TURNS):
-            return False
-        if self._has_unread_response(session) or self._may_get_an_answer(session, since):
-            return False
+        if not session.can(Capability.REPORT_TURNS) or self._has_unread_response(session):
+            return "bounded"
+        for_answers = {self._for_answer(message) for message in self._outbox.sent_since(session.id, since)}
+        if "bounded" in for_answers:
+            return "bounded"
         awaited = [key for key in self._hooks.unexplained_waits(session.id) if key not in earlier_waits]
-        if any(self._is_working(key, session.id) for key in awaited):
-            return False
-        return not self._hooks.is_waiting(session, since)
+        if any(self._is_working(key, session.id) for key in awaited) or self._hooks.is_waiting(session, since):
+            return "bounded"
+        has_job = session.turn.background_at and session.turn.background_at >= since
+        return "open_ended" if has_job or "open_ended" in for_answers else None
 
     def _has_unread_response(self, session: Session) -> bool:
         responses = filter(is_response, self._outbox.unread(session.id))
         return any(each.state != "held" and not self._outbox.parking(each, session) for each in responses)
 
-    def _may_get_an_answer(self, session: Session, since: float) -> bool:
-        sent = self._outbox.latest_from(session.id, _LATEST)
-        return any(message.created >= since and self._may_be_answered(message) for message in sent)
-
-    def _may_be_answered(self, message: Message) -> bool:
-        """A plugin follows its own unwatched messages, and speaks for them in `is_waiting`."""
-        if not message.watched or message.delivery == "context" or message.state == "failed":
-            return False
-        if message.answers and (asked := self._outbox.get(message.answers)) and asked.request == "until_reply":
-            return False
+    def _for_answer(self, message: Message) -> Wait | None:
         reader = self._directory.get(message.recipient)
-        if reader is None:
-            return False
-        if message.state != "read":  # One whose turn waits for the sender would never get to it.
-            return not (reader.is_busy and self.find_cycle(message.sender, reader.id))
-        if reader.machine:  # Another machine does not say which turn read it.
-            return reader.is_busy
-        return message.id in reader.turn.reading
+        if reader is None or self._is_answer(message):
+            return None
+        if message.state != "read":
+            return self._for_reading(message, reader)
+        if reader.machine:  # Another machine does not say which turn read it, and may never send last words.
+            if reader.is_busy:
+                return "bounded"
+            return "open_ended" if message.wants_last_words and not self._outbox.has_heard_back(message) else None
+        if message.id in reader.turn.reading:
+            return "bounded"
+        if request := self._requests.get(message.id):
+            return "open_ended" if request.delayed else "bounded"
+        return None
+
+    def _for_reading(self, message: Message, reader: Session) -> Wait | None:
+        if reader.is_busy and self.find_cycle(message.sender, reader.id):  # Its turn waits for the sender.
+            return None
+        needs_person = message.state == "held" or self._outbox.parking(message, reader)
+        return "open_ended" if needs_person or reader.status == "offline" else "bounded"
+
+    def _is_answer(self, message: Message) -> bool:
+        """It answers a request, and asks for nothing in return."""
+        asked = self._outbox.get(message.answers) if message.answers and not message.request else None
+        return asked is not None and asked.request == "until_reply"
 
     def _is_working(self, awaited: SessionId, waiter: SessionId) -> bool:
         """A wait for a session that is doing nothing, or that waits for the waiter, would never end."""
         session = self._directory.get(awaited)
         if session is None or self.find_cycle(waiter, awaited):
             return False
-        has_open_request = self._store.one("SELECT 1 FROM requests WHERE reader = ?", (awaited,))
-        return session.is_busy or bool(has_open_request) or self._outbox.will_wake(session)
+        return session.is_busy or bool(self._requests.of(awaited)) or self._outbox.will_wake(session)

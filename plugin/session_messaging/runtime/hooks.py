@@ -141,6 +141,9 @@ class Hooks:
         verdict: str | None = _contain("request_unanswered", call)
         return verdict
 
+    def request_delayed(self, tx: Transaction, silence: Silence) -> None:
+        self._observe("request_delayed", tx, silence=silence)
+
     def session_changed(self, before: Session | None, after: Session) -> None:
         self._observe("session_changed", self.store.transaction, before=before, after=after)
 

@@ -116,8 +116,10 @@ class Rig(ABC):
         self.prompt(session, "work")
         until(lambda: len(self.model.seen(session)) > before)
 
-    def send(self, sender: str, recipient: str, message: str, delivery: str = "steer") -> Json:
-        return self.call(sender, "session_send_message", session_id=recipient, message=message, delivery=delivery).value
+    def send(self, sender: str, recipient: str, message: str, delivery: str = "steer", *, reply: bool = False) -> Json:
+        """One way, unless `reply` asks for the recipient's last words."""
+        arguments = {"session_id": recipient, "message": message, "delivery": delivery, "reply": reply}
+        return self.call(sender, "session_send_message", **arguments).value
 
     def received(self, session: str) -> list[str]:
         """The bodies of the relays in its history, without notices."""

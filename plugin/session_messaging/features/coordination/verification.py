@@ -109,6 +109,13 @@ class Verification:
         self._messaging.tell_sender(tx, request, "silent", text, wake=silence.ending != "stopped", at=silence.at)
         return "close"
 
+    @hookimpl
+    def request_delayed(self, tx: Transaction, silence: Silence) -> None:
+        request = silence.request
+        if request.kind == VERIFY.name:
+            news = f"{silence.reader.label} is idle, and has given no verdict on {request.data['request_id']} yet."
+            self._messaging.tell_sender(tx, request, "delayed", f"{news} It may still come.", at=silence.at)
+
     def _named(self, verifier: Session, key: str) -> Check:
         found = self._read(verifier, "id = ?", key)
         if not found:

@@ -16,7 +16,7 @@ from session_messaging.api import (
     Transaction,
     hookimpl,
 )
-from session_messaging.features.handoff.kinds import ASK, ASK_HINT, NO_ANSWER
+from session_messaging.features.handoff.kinds import ASK, ASK_HINT
 
 _LATER = "Any answer arrives as a message, so do not wait or poll."
 
@@ -70,11 +70,15 @@ class Asking:
     def _carry(self, caller: Session, receipt: Receipt, message: Message) -> Result:
         """Framed like any relay, because it is another agent's text all the same."""
         text = self._context.hooks.turn_trigger(message, caller, message.delivery).text
-        if message.is_notice or message.kind == NO_ANSWER.name:
+        if message.is_notice or message.kind == "no_answer":
             outcome = message.topic if message.topic in ("held", "parked") else "unanswered"
             value = {"outcome": outcome, "reason": message.body, "answer": None}
         else:
-            value = {"outcome": "answered", "reason": "", "answer": message.body}
+            value = {
+                "outcome": "interim" if message.kind == "interim" else "answered",
+                "reason": "",
+                "answer": message.body,
+            }
         return Result(text, receipt.value | value, (message.id,))
 
 

@@ -20,13 +20,12 @@ from session_messaging.api import (
     tool,
 )
 from session_messaging.features.handoff import kinds, tables
-from session_messaging.features.handoff.answering import Answering
 from session_messaging.features.handoff.asking import Asking
 
 
 class Handoff:
     steps = tables.STEPS
-    kinds = (kinds.ASK, kinds.ANSWER, kinds.NO_ANSWER, kinds.HANDOFF)
+    kinds = (kinds.ASK, kinds.HANDOFF)
 
     @frozen
     class Config:
@@ -46,7 +45,6 @@ class Handoff:
     async def start(self) -> None:
         await self._context.migrate(tables.STEPS)
         self._context.register(self._asking)
-        self._context.register(Answering(self._messaging, across_workspaces=self._across))
 
     @tool("Read another session's latest messages without waking it.")
     async def session_inspect(
@@ -77,7 +75,10 @@ class Handoff:
         recipient = await self._messaging.find(caller, session_id)
         body = f"## Summary\n{summary}\n\n## Next step\n{task}"
         hint = kinds.REPORT_HINT if reply else kinds.NO_REPORT_HINT
-        draft = Draft(caller, recipient, body, kind=kinds.HANDOFF.name, hint=hint, answers=ANSWERS_NOTHING)
+        report = self._messaging.choose_reply(caller, recipient, reply)
+        draft = Draft(
+            caller, recipient, body, kind=kinds.HANDOFF.name, hint=hint, answers=ANSWERS_NOTHING, reply=report
+        )
         return (await self._messaging.send(draft)).result
 
     @tool(

@@ -1,5 +1,7 @@
 """What tasks send: the task itself, reports and notices."""
 
+from contextlib import suppress
+
 from attrs import evolve
 
 from session_messaging.api import (
@@ -93,6 +95,16 @@ class TaskMessages:
             self.report_lost(tx, task, at, refusal.text.rstrip("."))
             return self._tasks.change(tx, task, report=None, withheld=True)
         return self._tasks.change(tx, task, report=sent and sent.id, withheld=bool(sent and sent.state == "held"))
+
+    def report_so_far(self, tx: Transaction, task: Task, at: float, words: str) -> None:
+        """The assignee is idle, and may be for good. On the board's inbox, no guard would see its words."""
+        news = "It has been idle for two minutes, waiting for a background job or a message."
+        if words and self._config.deliver_reports != "board":
+            draft = self._draft(task, at, task.assignee, task.dispatcher, f"{headline(task)}. {news}\n\n{words}")
+            with suppress(Refusal):
+                self._messaging.post(tx, evolve(draft, kind="interim", answers=task.relay, reply="none", invited=True))
+                return
+        self.tell_dispatcher(tx, task, at, news)
 
     def report_lost(self, tx: Transaction, task: Task, at: float, reason: str, *, wake: bool = True) -> None:
         self.tell_dispatcher(tx, task, at, f"Its report did not reach you: {reason}.", wake=wake)

@@ -60,7 +60,8 @@ class Supervisor:
         if task and task.state == "blocked" and turn.session.attention.person_at > task.updated:
             task = self._queues.unblock(tx, task, turn.at)
         if task and task.state == "running":
-            self._tasks.change(tx, task, updated=turn.at)
+            interruptions = task.interruptions + 1 if turn.ending == "interrupted" else task.interruptions
+            self._tasks.change(tx, task, updated=turn.at, interruptions=interruptions)
 
     @hookimpl
     def request_unanswered(self, tx: Transaction, silence: Silence) -> Literal["close", "keep"] | None:
@@ -72,11 +73,18 @@ class Supervisor:
         self._follow_relay(tx, task, self._as_of(task.updated))  # It may have been read while this row was off.
         if (task := self._tasks.fresh(task)).state != "running":
             return "close"
-        # What it said in other turns, or once a person joined in, may not be meant for the dispatcher.
-        words = (silence.last_words or "").strip() if silence.for_sender else ""
-        words = shorten(words, self._messaging.config.max_message_bytes // 8)
-        self._review(tx, self._tasks.change(tx, task, last_words=words or task.last_words), silence.ending)
+        words = self._words(silence) or task.last_words
+        self._review(tx, self._tasks.change(tx, task, last_words=words), silence.ending)
         return "keep"
+
+    @hookimpl
+    def request_delayed(self, tx: Transaction, silence: Silence) -> None:
+        """The work may be done, with only a server left running. So both sides hear, and the task stays open."""
+        task = self._tasks.active(silence.reader.id)
+        if task and task.state == "running" and task.relay == silence.request.id:
+            self._messages.report_so_far(tx, task, silence.at, self._words(silence))
+            text = f"Your task {task.label} is still open. If it is done, call session_report. If not, go on waiting."
+            self._messages.tell_assignee(tx, task, silence.at, text, wake=True)
 
     @hookimpl
     def session_changed(self, tx: Transaction, before: Session | None, after: Session) -> None:
@@ -175,8 +183,8 @@ class Supervisor:
             return
         elif ending == "completed" and self._messaging.will_wake(self._messages.party(task.assignee)):
             return  # It has another turn coming, and may report in that.
-        elif ending == "interrupted" and task.interruptions < MAX_INTERRUPTIONS:
-            self._remind(tx, self._tasks.change(tx, task, interruptions=task.interruptions + 1), ending)
+        elif ending == "interrupted" and task.interruptions <= MAX_INTERRUPTIONS:
+            self._remind(tx, task, ending)
         elif ending != "interrupted" and not task.reminded:
             self._remind(tx, self._tasks.change(tx, task, reminded=True), ending)
         else:
@@ -189,6 +197,11 @@ class Supervisor:
             " and call session_report, with blocked if you are waiting. Without a report, it fails."
         )
         self._tasks.change(tx, task, reminder=self._messages.tell_assignee(tx, task, task.updated, text, wake=True))
+
+    def _words(self, silence: Silence) -> str:
+        """What the assignee said last, if that was meant for the dispatcher."""
+        words = (silence.last_words or "").strip() if silence.for_sender else ""
+        return shorten(words, self._messaging.config.max_message_bytes // 8)
 
     def _as_of(self, touched: float) -> float:
         """The time to give to news about something that was last touched then."""

@@ -16,6 +16,7 @@ from session_messaging.events import (
     FollowUpSet,
     PersonWrote,
     Read,
+    Reloaded,
     Removed,
     Woken,
 )
@@ -69,6 +70,7 @@ class Position:
                 elif kind == "session/end-seed":
                     discarded.clear()
                     self.taken.clear()
+                    yield Reloaded()
                 elif kind in ("tool/result", "tool/ptc-dispatch"):
                     yield from (Read(key, event["time"] / 1000, carried=True) for key in event["carries"])
                     if event["reminder"]:
@@ -81,7 +83,7 @@ class Position:
                     self.step = event["step"]
                     yield from self._removed(discarded)
                 elif kind == "turn/end":
-                    if event["cause"] != "disposed" and event["reason"] != "interrupted":
+                    if not _is_cut_short(event):
                         yield from self._removed(discarded)
                     yield from self._ended(event)
         yield from self._removed(discarded)
@@ -125,4 +127,10 @@ class Position:
         tokens, self.tokens, self.taken = self.tokens, 0, []
         ending = "stopped" if event["cause"] == "user" else _ENDINGS.get(event["reason"], "interrupted")
         if event["reason"] != "forked":
-            yield Ended(ending, event["time"] / 1000, event["text"], tokens)
+            background = tuple(started / 1000 for started in event["background"])
+            yield Ended(ending, event["time"] / 1000, event["text"], tokens, background, _is_cut_short(event))
+
+
+def _is_cut_short(turn_end: Json) -> bool:
+    """By a quit, or by a crash."""
+    return bool(turn_end["cause"] == "disposed" or turn_end["reason"] == "interrupted")

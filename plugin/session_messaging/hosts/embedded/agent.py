@@ -101,7 +101,8 @@ class Agent:
     def recover(self, tx: Transaction, session: Session) -> Session:
         """Report a turn whose end a crash, or messaging being off, left unreported."""
         if session.turn.reading and self._turn is None:
-            return self._sessions.record(tx, session, [Ended(*self.history.last_ending())])
+            ending, at, text = self.history.last_ending()
+            return self._sessions.record(tx, session, [Ended(ending, at, text, cut_short=ending == "interrupted")])
         return session
 
     async def prompt(self, text: str) -> str:

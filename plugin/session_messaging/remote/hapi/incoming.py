@@ -23,7 +23,7 @@ from session_messaging.api import (
 from session_messaging.remote.hapi.client import Hub, Unreadable
 from session_messaging.remote.hapi.connection import Connection
 from session_messaging.remote.hapi.records import NOBODY, Records
-from session_messaging.remote.hapi.wire import Peer, Post, agent_says, stamp_of, unframed
+from session_messaging.remote.hapi.wire import AUTOMATIC, Peer, Post, agent_says, stamp_of, unframed
 
 _PAGE = 50
 
@@ -169,7 +169,8 @@ class Incoming:
         sender = parts.records.note(tx, peer) if peer else parts.records.nobody(tx)
         body = unframed(post.text) if peer else None
         hop, cause = (stamp.hop, stamp.cause) if stamp else parts.records.descent(recipient)
-        return Draft(
+        role = stamp.role if stamp and body is not None else ""
+        draft = Draft(
             evolve(sender, rights=Rights.FULL_ACCESS),
             recipient,
             body or post.text,
@@ -182,3 +183,6 @@ class Incoming:
             created=post.at or None,
             watched=body is not None,  # No notice about a notice.
         )
+        if role in AUTOMATIC:
+            return evolve(draft, kind=role, reply="none", watched=False)
+        return evolve(draft, reply="expected") if role == "expected" else draft

@@ -86,7 +86,9 @@ class Outgoing:
             hint = (
                 f"If needed, reply with ping_peer to {self._hub.access.hub_id(sender.id)}; never just to acknowledge."
             )
-        return Relay(message, delivery, *frame(evolve(message, hint=hint), self._context.clock.now()), {})
+        return Relay(
+            message, delivery, *frame(evolve(message, hint=hint, reply="optional"), self._context.clock.now()), {}
+        )
 
 
 @define(eq=False)

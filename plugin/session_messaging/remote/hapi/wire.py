@@ -19,6 +19,9 @@ _RIGHTS = {
 }
 _WORD = re.compile(r"[\w-]{1,64}", re.ASCII)
 _STAMP = re.compile(rf"sm:(steer|queue|context):([0-9]{{1,9}}):({HUB_ID.pattern}):")
+#: The kinds of message that the core sends in a session's name.
+AUTOMATIC = ("answer", "interim", "no_answer")
+_ROLE = re.compile(r":role=(\w{1,20})", re.ASCII)
 _CAUSE = re.compile(r":cause=([\w-]{1,64})$", re.ASCII)
 _FRAMED = re.compile(r"\[From session [^\n]*\]\n<(msg-\w{1,32})>\n(.*)\n</\1>\n", re.DOTALL)
 
@@ -73,6 +76,8 @@ class Stamp:
     hop: int
     sender: str
     cause: CauseId
+    #: "expected" if it wants last words, the kind of an automatic answer, or empty.
+    role: str
 
 
 def dig(value: Any, *keys: str) -> Any:
@@ -165,14 +170,18 @@ def agent_says(words: str) -> Json:
 def local_id(message: Message, sender: str) -> str:
     """The same at every attempt, so that the hub can say whether it has the message."""
     key = f"sm:{message.delivery}:{message.hop}:{sender}:{message.id}"
+    if message.reply == "expected":
+        key += ":role=expected"
+    elif message.kind in AUTOMATIC:
+        key += f":role={message.kind}"
     is_own_cause = message.cause == CauseId(message.id)
     return key if is_own_cause else f"{key}:cause={message.cause}"
 
 
 def stamp_of(post: Post) -> Stamp | None:
     if found := _STAMP.match(post.local_id):
-        cause = _CAUSE.search(post.local_id)
-        return Stamp(cast(Delivery, found[1]), max(int(found[2]), 1), found[3], CauseId(cause[1] if cause else ""))
+        cause, role = (match[1] if (match := each.search(post.local_id)) else "" for each in (_CAUSE, _ROLE))
+        return Stamp(cast(Delivery, found[1]), max(int(found[2]), 1), found[3], CauseId(cause), role)
     return None
 
 

@@ -146,7 +146,7 @@ class Arrivals:
             mail.hint,
             id=key,
             answers=self._departures.sent(machine, mail.answers) or ANSWERS_NOTHING,
-            reply=mail.reply,
+            reply="expected" if mail.expected else mail.reply,
             hop=mail.hop,
             created=mail.created,
             watched=False,

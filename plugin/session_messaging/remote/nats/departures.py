@@ -148,7 +148,8 @@ class Departures:
             created=int(max(message.created, message.released)),
             answers=answered[1] if answered and answered[0] == machine else 0,
             body=message.body,
-            reply=message.reply,
+            reply="optional" if message.reply == "expected" else message.reply,
+            expected=message.reply == "expected",
             cause=message.cause,
         )
 

@@ -82,7 +82,9 @@ class Mail:
     #: The number of the mail that it answers, or 0.
     answers: int = field(validator=_whole)
     body: str = field(validator=_encodable)
-    reply: Reply = field(default="optional", validator=in_(get_args(Reply)))
+    reply: Reply = field(default="optional", validator=in_(("none", "optional", "awaited")))
+    #: Its `reply` is "expected". A machine that does not know this key takes it as "optional".
+    expected: bool = field(default=False, validator=instance_of(bool))
     #: The prompt that it descends from. Each machine counts that prompt's turns for itself.
     cause: str = field(default="", converter=_name)
 

@@ -1,4 +1,5 @@
 // A live session's inbox and log. Python folds the log; here it is only cut down to what that needs.
+import { background } from './background.js'
 import { manifest } from './manifest.js'
 import { eventReader, isAwake, isDependent, isEnding, reminderSetIn, remindersIn } from './release.js'
 import { textsOf } from './sessions.js'
@@ -41,7 +42,7 @@ function resultFields(carries, result) {
 
 /**
  * For each type of event that matters, its fields that do.
- * @type {Record<string, (data: any, lastWords: () => string) => object | false | undefined>}
+ * @type {Record<string, (data: any, leftBehind: () => object) => object | false | undefined>}
  */
 const TRIM = {
   'agent/inbox/spliced': ({ target, start, removedCount = 0, inserted, outcome }) => ({
@@ -59,20 +60,24 @@ const TRIM = {
   'goal/change': ({ operation, goal }) => operation === 'create' && { goal: goal.id },
   'assistant/message': ({ usage }) => usage && { usage },
   'step/start': ({ step }) => ({ step }),
-  'turn/end': ({ reason }, lastWords) => ({
+  'turn/end': ({ reason }, leftBehind) => ({
     reason: reason.kind,
     cause: reason.reason?.kind ?? null,
-    text: lastWords(),
+    ...leftBehind(),
   }),
   'session/end-seed': () => ({}),
 }
 
-/** @param {EventAt} eventAt @param {number} start @param {number} end */
-function trimmedEvents(eventAt, start, end) {
+/**
+ * @param {EventAt} eventAt @param {number} start @param {number} end
+ * @param {(seq: number) => number[]} outlived The work that outlived the turn that ends there.
+ */
+function trimmedEvents(eventAt, start, end, outlived) {
   const events = []
   for (let at = start; at < end; at++) {
     const { type, time, data, surfaceOp = 'append' } = eventAt(at)
-    const fields = surfaceOp === 'append' && TRIM[type]?.(data, () => lastWords(eventAt, at))
+    const fields =
+      surfaceOp === 'append' && TRIM[type]?.(data, () => ({ text: lastWords(eventAt, at), background: outlived(at) }))
     if (fields) events.push({ type, time, ...fields })
   }
   return events
@@ -84,6 +89,7 @@ export function inboxes(ctx, child, { borrowed }) {
   const logged = new Set()
   /** Where each session's latest turn ended. @type {WeakMap<object, number>} */
   const turnEnds = new WeakMap()
+  const outlived = background(ctx)
   let putting = false
 
   function tell() {
@@ -94,7 +100,8 @@ export function inboxes(ctx, child, { borrowed }) {
   /** @param {{ type: string, data: any }} event */
   function isNews({ type, data }) {
     if (type === 'agent/inbox/spliced') return Boolean(data.outcome) && !putting
-    if (['user/message', 'tool/result', 'tool/ptc-dispatch'].includes(type)) return Boolean(TRIM[type](data, () => ''))
+    if (['user/message', 'tool/result', 'tool/ptc-dispatch'].includes(type))
+      return Boolean(TRIM[type](data, () => ({})))
     return type === 'turn/end'
   }
 
@@ -128,7 +135,7 @@ export function inboxes(ctx, child, { borrowed }) {
       const [eventAt] = await Promise.all([eventReader(ctx, session), ctx.sessions.flush(session)])
       // A log that was never read is read from its last turn on, unless a fork only inherited that.
       const start = seq ?? Math.max(turnStart(eventAt, now.seq), session.inheritedEventCount ?? 0)
-      return { ...now, events: trimmedEvents(eventAt, start, now.seq) }
+      return { ...now, events: trimmedEvents(eventAt, start, now.seq, end => outlived(session, end)) }
     },
 
     /**
