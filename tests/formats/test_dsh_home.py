@@ -129,15 +129,14 @@ def test_interrupted_turns_and_open_questions_are_followed_up(home):
     rig, ids = home.rig, home.ids
     lead, reviewer = ids["组长"], ids["审阅者"]
     rig.model.script = finish_tasks
-    rig.model.scripts[ids["Busy"]] = lambda step: "三点。"
     rig.start()
-    until(lambda: rig.notices(ids["Asker"]) and "三点。" in rig.received(reviewer))
+    until(lambda: rig.notices(ids["Asker"]) and with_phrase(rig.notices(reviewer), "几点？"))
     rig.idle()
 
     # The old format does not say whether a person wrote in the turn that carries on, so its words stay there.
     [no_answer] = with_phrase(relays(rig, ids["Asker"]), 'No answer from "Expert"')
     assert "working for someone else" in no_answer
-    assert rig.received(reviewer).count("三点。") == 1
+    assert len(with_phrase(rig.notices(reviewer), "几点？")) == 1
     assert with_phrase(rig.notices(lead), "read: its turn is in progress") == []
     assert len(with_phrase(rig.notices(ids["Busy"]), "Carry on")) == 1
     assert len(with_phrase(rig.notices(ids["Reader"]), "no verdict")) == 1

@@ -59,8 +59,10 @@ def _end_of_batch(store: Store, after: int, before: float) -> int | None:
 
 
 def _delete_messages(tx: Transaction, plugins: Iterable[type], after: int, last: int, before: float) -> int:
-    """Except those that a plugin needs, and those that a turn in progress has read: its end is yet to be reported."""
+    """Except open requests, those that a plugin needs, and those that a turn in progress has read."""
     needed: list[str] = []
+    if tx.run("SELECT 1 FROM sqlite_master WHERE name = 'requests'"):  # `purge` does not upgrade a store.
+        needed += [key for (key,) in tx.run("SELECT message FROM requests")]
     for plugin in plugins:
         if needs := getattr(plugin, "needed_messages", None):
             needed += needs(tx)
