@@ -2,8 +2,10 @@
 
 from session_messaging import api
 from session_messaging.api import *  # noqa: F403
+from session_messaging.hosts import embedded
 from session_messaging.hosts.dsh.bundle import patch_path
-from session_messaging.hosts.embedded import Embedded, Turn
+from session_messaging.hosts.embedded import *  # noqa: F403
 
-__all__ = ["Embedded", "Turn", "patch_path"]
+__all__ = ["patch_path"]
+__all__ += embedded.__all__
 __all__ += api.__all__

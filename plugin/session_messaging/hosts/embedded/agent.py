@@ -1,18 +1,23 @@
 """One embedded session: its inbox, and the task that runs its turns."""
 
 import asyncio
+import contextvars
+import inspect
 import logging
 from collections.abc import Callable, Collection, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from attrs import define
 
 from session_messaging.errors import Refusal, Unreachable
 from session_messaging.events import Ended, Event, PersonWrote, Read
 from session_messaging.hosts.embedded.applications import Application
+from session_messaging.hosts.embedded.following import Followers
 from session_messaging.hosts.embedded.history import History
+from session_messaging.hosts.embedded.home_loop import HomeLoop
 from session_messaging.hosts.embedded.tool_calls import ToolCalls
 from session_messaging.hosts.embedded.turn import Turn, TurnFunction
+from session_messaging.hosts.embedded.turn_events import TextWritten, TurnFinished, TurnStarted
 from session_messaging.messaging import Messaging
 from session_messaging.messaging.hosted import HostedSessions
 from session_messaging.ports import Contents, Slot
@@ -34,6 +39,8 @@ class Surroundings:
     tools: ToolCalls
     application: Application
     run_turn: TurnFunction
+    home: HomeLoop
+    followers: Followers
     #: The process is ending, so no turn may start.
     closing: bool = False
 
@@ -41,7 +48,9 @@ class Surroundings:
 @define(eq=False)
 class _Prompt:
     text: str
-    answer: asyncio.Future[str]
+    answer: asyncio.Future[Any]
+    #: The context variables of whoever wrote it.
+    context: contextvars.Context
 
 
 def _stopped() -> Refusal:
@@ -54,9 +63,12 @@ class Agent:
     def __init__(self, shared: Surroundings, session: SessionId) -> None:
         self._shared, self._id, self.tools = shared, session, shared.tools
         self._runtime, self._store, self._sessions = shared.runtime, shared.runtime.store, shared.sessions
+        self.home, self.followers = shared.home, shared.followers
         self.history = History(self._store, session)
         self.runner: asyncio.Task[None] | None = None
-        self._turn: asyncio.Future[str | None] | None = None
+        self._turn: asyncio.Task[str] | None = None
+        #: The turn whose function has not returned yet.
+        self._running: Turn | None = None
         self._inbox: dict[MessageId, Relay] = {}
         self._prompts: list[_Prompt] = []
         #: The messages in this turn's tool results, and those among them whose results the turn has saved.
@@ -88,7 +100,7 @@ class Agent:
 
     def load(self, tx: Transaction) -> bool:
         """Take the session for this process. Says whether it was stored, rather than new."""
-        session, me = self._session(), self._runtime.peers.id
+        session, me = self.session(), self._runtime.peers.id
         if session.owner not in (None, me):
             raise Unreachable("another process has that session open")
         self._shared.application.require(self._id)
@@ -105,16 +117,30 @@ class Agent:
             return self._sessions.record(tx, session, [Ended(ending, at, text, cut_short=ending == "interrupted")])
         return session
 
-    async def prompt(self, text: str) -> str:
+    async def prompt(self, text: str) -> Any:
+        self.require_outside_turn("prompt")
+        self._require_unarchived()
         if not self._loaded:
             await self._store.transact(self._load_for_person)
         await self._sessions.deliver(self._id)  # Parked mail goes in first, and is read with the prompt.
         if self._shared.closing:
             raise _stopped()
-        prompt = _Prompt(text, asyncio.get_running_loop().create_future())
+        self._require_unarchived()  # It may have been archived meanwhile.
+        prompt = _Prompt(text, asyncio.get_running_loop().create_future(), contextvars.copy_context())
         self._prompts.append(prompt)
         self._wake()
         return await prompt.answer
+
+    def session(self) -> Session:
+        return self._sessions.require(self._id)
+
+    def is_running(self, turn: Turn) -> bool:
+        return turn is self._running
+
+    def require_outside_turn(self, method: str) -> None:
+        if self._turn is not None and self._turn is asyncio.current_task():
+            cause = f"{method} would wait for the very turn that called it."
+            raise Refusal("own_turn", cause, "Call it from a task of its own, and let the turn end.")
 
     async def call(self, name: str, arguments: object) -> Result:
         result = await self.tools.call(self._id, name, arguments, by_agent=True)
@@ -131,7 +157,7 @@ class Agent:
         return (await self._persist(lambda tx: self._take(tx, None, first=False)))[1]
 
     async def show(self, status: Status) -> None:
-        await self._persist(lambda tx: self._sessions.update(tx, self._session(), status=status))
+        await self._persist(lambda tx: self._sessions.update(tx, self.session(), status=status))
 
     async def stop(self) -> None:
         """A person's Stop."""
@@ -140,6 +166,10 @@ class Agent:
             if self._turn:
                 self._turn.cancel()
             await asyncio.wait([self.runner])
+
+    def _require_unarchived(self) -> None:
+        if self.session().archived:
+            raise Refusal("archived", "That session is archived.", "Restore it with update(session, archived=False).")
 
     def _load_for_person(self, tx: Transaction) -> None:
         application = self._shared.application
@@ -185,36 +215,63 @@ class Agent:
     async def _run_turn(self, turn: Turn, prompt: _Prompt | None) -> None:
         ending: Ending = "completed"
         text, failure = "", None
-        self._turn = asyncio.ensure_future(self._shared.run_turn(turn))
+        self._running = turn
+        if self.followers:
+            self.followers.publish(TurnStarted(turn.session, list(turn.messages)))
+        # Never the context of whatever woke the session, which may be another session's turn.
+        context = prompt.context if prompt else self.home.context.copy()
+        self._turn = asyncio.create_task(self._last_words(turn), context=context)
         try:
             if self._stopping:
                 self._turn.cancel()
-            text = (await self._turn or "").encode(errors="replace").decode()
+            text = await self._turn
         except asyncio.CancelledError:
             if self._shared.closing:
+                self._publish_end(turn, "interrupted", "", None, None)
                 raise
             ending = "interrupted"
         except Exception as error:
             if not prompt:
                 log.exception("A turn of %s failed", self._id)
             ending, failure = "failed", error
+        finally:
+            self._running = None
         if self._stopping:  # Also if the turn function caught the cancellation.
             ending = "stopped"
         await self._persist(lambda tx: self._end(tx, ending, text, turn))
         if self._carried:
             self._sessions.deliver_soon(self._id)  # Those that are still unread now come as messages.
         self._turn, self._carried, self._saved = None, set(), set()
+        output = getattr(turn, "output", text) if ending == "completed" else None
+        self._publish_end(turn, ending, text, output, failure)
         if prompt and not prompt.answer.done():
             if failure:
                 prompt.answer.set_exception(failure)
             elif ending == "completed":
-                prompt.answer.set_result(text)
+                prompt.answer.set_result(output)
             else:
                 prompt.answer.set_exception(_stopped())
 
+    async def _last_words(self, turn: Turn) -> str:
+        running = self._shared.run_turn(turn)
+        if not inspect.isawaitable(running):
+            raise Refusal("bad_turn", "The turn function is not async.", "Define it with `async def`.")
+        words = await running or ""
+        if not isinstance(words, str):
+            cause = f"The turn function returned a {type(words).__name__}, which is not text."
+            raise Refusal("bad_turn", cause, "Put the object in turn.output, and return its text form.")
+        return words.encode(errors="replace").decode()
+
+    def _publish_end(self, turn: Turn, ending: Ending, text: str, output: Any, error: Exception | None) -> None:
+        if not self.followers:
+            return
+        if text and isinstance(output, str) and not turn.has_shown_text:
+            self.followers.publish(TextWritten(turn.session, text))
+        self.followers.publish(TurnFinished(turn.session, ending, text, output, error))
+
     def _take(self, tx: Transaction, prompt: _Prompt | None, *, first: bool) -> tuple[Session, list[Entry]]:
         """Move into the history all that is ready for this step and, as a turn begins, one prompt or queued message."""
-        session, now = self.recover(tx, self._session()), self._runtime.clock.now()
+        session, now = self.recover(tx, self.session()), self._runtime.clock.now()
         ready = self._ready(starts_turn=first and not prompt)
         tx.after_commit(lambda: self._drop(ready))
         # After a reload, the courier no longer knows what a tool's result has carried.
@@ -246,15 +303,12 @@ class Agent:
         now = self._runtime.clock.now()
         self.history.add_ending(tx, ending, text, now)
         self._save(tx, turn.next_state, self._carried if ending == "completed" else self._saved)
-        self._sessions.record(tx, self._session(), [Ended(ending, now, text, turn.tokens)], status="idle")
+        self._sessions.record(tx, self.session(), [Ended(ending, now, text, turn.tokens)], status="idle")
 
     def _save(self, tx: Transaction, state: str | None, carried: Collection[MessageId]) -> None:
         if state is not None:
             self.history.save_state(tx, state)
         self.tools.mark_carried(tx, self._id, carried)
-
-    def _session(self) -> Session:
-        return self._sessions.require(self._id)
 
     async def _persist(self, job: Callable[[Transaction], T]) -> T:
         """A turn can neither go on nor end without its record, so this outlasts a store that is locked or full."""

@@ -2,6 +2,7 @@
 
 import json
 
+from session_messaging.errors import Refusal
 from session_messaging.store import Store, Transaction
 from session_messaging.values import Ending, Entry, Json, Relay, SessionId
 
@@ -24,8 +25,22 @@ STEPS = [
             process TEXT PRIMARY KEY REFERENCES processes ON DELETE CASCADE, application TEXT NOT NULL
         )""",
     ],
+    ["ALTER TABLE embedded_sessions ADD model TEXT"],
 ]
+_SETTINGS = "embedded:settings"
 _ADD = "INSERT INTO embedded_history VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+
+
+def opening(settings: Json, model: str | None) -> Json:
+    """What a session is to be opened with: its `Origin.opening`."""
+    return {_SETTINGS: settings, "model": model}
+
+
+def _settings_and_model(stored: Json) -> tuple[Json, str | None]:
+    """In format 1, an opening is the application's settings alone. A "model" among those is not ours."""
+    if isinstance(stored, dict) and _SETTINGS in stored:
+        return stored[_SETTINGS], stored["model"]
+    return stored, None
 
 
 class History:
@@ -34,12 +49,28 @@ class History:
     def __init__(self, store: Store, session: SessionId) -> None:
         self._store, self._id = store, session
 
-    def begin(self, tx: Transaction, workspace: str, settings: Json) -> None:
+    def begin(self, tx: Transaction, workspace: str, opening: Json) -> None:
         tx.run("INSERT OR IGNORE INTO embedded_workspaces VALUES (?)", (workspace,))
-        tx.run("INSERT OR IGNORE INTO embedded_sessions VALUES (?, ?, NULL)", (self._id, json.dumps(settings)))
+        settings, model = _settings_and_model(opening)
+        row = (self._id, json.dumps(settings), model)
+        tx.run("INSERT OR IGNORE INTO embedded_sessions (id, settings, model) VALUES (?, ?, ?)", row)
+
+    def delete(self, tx: Transaction) -> None:
+        tx.run("DELETE FROM embedded_history WHERE session = ?", (self._id,))
+        tx.run("DELETE FROM embedded_sessions WHERE id = ?", (self._id,))
+
+    def model(self) -> str | None:
+        model: str | None = self._store.one("SELECT model FROM embedded_sessions WHERE id = ?", (self._id,))
+        return model
+
+    def set_model(self, tx: Transaction, model: str | None) -> None:
+        tx.run("UPDATE embedded_sessions SET model = ? WHERE id = ?", (model, self._id))
 
     def settings(self) -> Json:
-        settings: Json = json.loads(self._store.one("SELECT settings FROM embedded_sessions WHERE id = ?", (self._id,)))
+        stored = self._store.one("SELECT settings FROM embedded_sessions WHERE id = ?", (self._id,))
+        if stored is None:
+            raise Refusal("not_found", "That session has been deleted, or has not been opened yet.")
+        settings: Json = json.loads(stored)
         return settings
 
     def state(self) -> str | None:

@@ -1,12 +1,15 @@
 """The embedded sessions as a `Host`."""
 
 import asyncio
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
+from session_messaging.errors import Refusal
 from session_messaging.hosts.embedded.agent import Agent, Surroundings
 from session_messaging.hosts.embedded.applications import Application
-from session_messaging.hosts.embedded.history import STEPS, History
+from session_messaging.hosts.embedded.following import Followers
+from session_messaging.hosts.embedded.history import STEPS, History, opening
+from session_messaging.hosts.embedded.home_loop import HomeLoop
 from session_messaging.hosts.embedded.tool_calls import ToolCalls
 from session_messaging.hosts.embedded.turn import TurnFunction
 from session_messaging.markers import hookimpl
@@ -23,13 +26,19 @@ class EmbeddedHost(Host):
     name = "embedded"
     capabilities = Capability.ALL
 
-    def __init__(self, run_turn: TurnFunction, application: str, folder: Path, clock: Clock | None) -> None:
+    def __init__(
+        self, run_turn: TurnFunction, application: str, folder: Path, models: Sequence[str], clock: Clock | None
+    ) -> None:
         self.runtime = Runtime(self, folder, clock)
         self.sessions = HostedSessions(self.runtime)
         self.tools = ToolCalls(self.runtime, self.sessions)
         self.application = Application(self.runtime, application)
         self.agents: dict[SessionId, Agent] = {}
-        self._surroundings = Surroundings(self.runtime, self.sessions, self.tools, self.application, run_turn)
+        self.home, self.followers = HomeLoop(), Followers()
+        self._models = models
+        self._surroundings = Surroundings(
+            self.runtime, self.sessions, self.tools, self.application, run_turn, self.home, self.followers
+        )
 
     def inbox(self, session: SessionId) -> Agent:
         if session not in self.agents:
@@ -56,7 +65,11 @@ class EmbeddedHost(Host):
         await self.runtime.store.transact(recover)
 
     async def settings(self, creator: Session) -> Json:
-        return History(self.runtime.store, creator.id).settings()
+        history = History(self.runtime.store, creator.id)
+        return opening(history.settings(), history.model())
+
+    async def models(self) -> list[str]:
+        return list(self._models)
 
     async def workspaces(self) -> list[str]:
         return [path for (path,) in self.runtime.store.all("SELECT path FROM embedded_workspaces")]
@@ -74,6 +87,28 @@ class EmbeddedHost(Host):
         if session in self.agents:
             await self.agents[session].stop()
 
+    async def delete(self, session: SessionId) -> None:
+        """It is archived first, so that no turn can begin while it is being stopped."""
+
+        def archive(tx: Transaction) -> None:
+            self.sessions.update(tx, self.require_not_elsewhere(session), archived=True)
+
+        def forget(tx: Transaction) -> None:
+            self.sessions.forget(tx, self.require_not_elsewhere(session))
+            History(self.runtime.store, session).delete(tx)
+
+        await self.runtime.store.transact(archive)
+        await self.inbox(session).stop()
+        await self.runtime.store.transact(forget)
+        self.agents.pop(session, None)
+        self.runtime.agent_disposed(session)
+
+    def require_not_elsewhere(self, key: SessionId) -> Session:
+        session = self.sessions.require(key)
+        if session.owner not in (None, self.runtime.peers.id):
+            raise Refusal("session_busy", "Another process has that session open.", "Close that process first.")
+        return session
+
     async def update(self, session: SessionId, **facts: object) -> None:
         await self.runtime.store.transact(lambda tx: self.sessions.update(tx, self.sessions.require(session), **facts))
 
@@ -86,5 +121,9 @@ class EmbeddedHost(Host):
         runners = [agent.runner for agent in self.agents.values() if agent.runner]
         for runner in runners:
             runner.cancel()
-        await asyncio.gather(*runners, return_exceptions=True)
-        await self.runtime.close()
+        try:
+            await asyncio.gather(*runners, return_exceptions=True)
+            await self.runtime.close()
+        finally:
+            self.followers.close()
+            await self.home.close()
