@@ -15,6 +15,7 @@ from session_messaging.cli import main
 from session_messaging.config.patch_files import parse_patches
 from session_messaging.config.rows import MAIN_ROW, installed
 from session_messaging.config.settings import config_schema
+from session_messaging.hosts import embedded
 from session_messaging.runtime import Hooks
 from session_messaging.testing import Model
 from session_messaging.testing.dsh_process import dsh_environment
@@ -63,7 +64,7 @@ def test_every_hook_method_and_command_is_documented():
 
     assert "turn_trigger" in hooks
     assert missing(hooks, "plugins.md") == []
-    assert missing(members, "embedding.md") == []
+    assert missing([*members, *embedded.__all__], "embedding.md") == []
     surface = [name for name in dir(Messaging) if not name.startswith(("_", "session_")) and name != "start"]
     assert missing(surface, "plugins.md", "transports.md") == []
     assert missing(main.list_commands(None), "cli.md") == []
