@@ -54,6 +54,7 @@ async def on_another_loop(work):
 async def with_held_message(app):
     session = await app.open("A")
     await app.call(session, "session_send_message", session_id=await app.open("Other"), message="hi")
+    await app.idle()
     return app_calls(session, app.held()[0].id)
 
 
@@ -244,17 +245,20 @@ async def test_a_thread_that_the_loop_is_waiting_for_is_refused_and_nothing_is_d
         assert app.sessions() == []
 
 
-def test_a_loop_that_has_stopped_or_moved_is_explained(tmp_path):
-    app = Embedded(echo, tmp_path)
+def test_a_loop_that_has_stopped_or_moved_is_explained():
+    home = home_loop.HomeLoop()
+
+    async def start():
+        with home.opening():
+            pass
+
     with asyncio.Runner() as runner, ThreadPoolExecutor() as threads:
-        runner.run(app.__aenter__())
-        assert app.sessions() == []
+        runner.run(start())
+        assert home.call(lambda: "read") == "read"
         with refused("loop_stopped"):
-            threads.submit(asyncio.run, app.open("A")).result()
-        runner.run(app.idle())
+            threads.submit(asyncio.run, home.visit(start)).result()
         with refused("loop_moved"):
-            threads.submit(runner.get_loop().run_until_complete, app.open("A")).result()
-        runner.run(app.__aexit__())
+            threads.submit(runner.get_loop().run_until_complete, home.visit(start)).result()
 
 
 async def test_a_turn_has_the_context_of_its_prompt_and_never_that_of_a_sender(tmp_path):

@@ -6,6 +6,7 @@ from contextlib import closing
 
 from session_messaging import FOLDER, Embedded, Rights
 from session_messaging.store.database import FILE
+from session_messaging.testing import until
 from tests.cli.support import cli
 from tests.support import refused
 
@@ -111,3 +112,15 @@ async def test_deleting_stops_the_turn_and_tells_the_sender_of_unread_mail(tmp_p
 
         assert [entry.source["messageKind"] for entry in app.history(sender)] == ["notice"]
         assert app.runtime.store.one("SELECT count(*) FROM embedded_history WHERE session = ?", (session,)) == 0
+
+
+async def test_a_turn_may_delete_its_own_session(tmp_path):
+    async def turn(turn):
+        await app.delete(turn.session.id)
+
+    async with Embedded(turn, tmp_path) as app:
+        with refused("stopped"):
+            await app.prompt(await app.open("A"), "Forget me.")
+        await asyncio.to_thread(until, lambda: not app.sessions())
+
+        assert app.runtime.store.one("SELECT count(*) FROM embedded_history") == 0
