@@ -160,3 +160,22 @@ async def test_a_thread_may_write_and_another_loop_may_follow(tmp_path):
         await app.prompt(await app.open("A"), "go")
 
     assert await reader == ["from a thread"]
+
+
+async def test_a_follower_from_before_the_start_sees_a_turn_that_carries_on(tmp_path):
+    began = asyncio.Event()
+
+    async def hang(turn):
+        began.set()
+        await asyncio.Event().wait()
+
+    async with Embedded(hang, tmp_path, name="app") as app:
+        worker = await app.open("Worker")
+        await app.call(await app.open("Lead"), "session_send_message", session_id=worker, message="go")
+        await began.wait()
+    app = Embedded(say, tmp_path, name="app")
+    follower = app.follow(worker)
+    async with app:
+        started, _, finished = [await anext(follower) for _ in range(3)]
+
+    assert (type(started), finished.text) == (TurnStarted, "Worker is done.")
