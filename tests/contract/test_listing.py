@@ -1,4 +1,6 @@
+from session_messaging import Capability
 from session_messaging.testing import until
+from tests.search.support import found, search, worked
 from tests.support import listed, main, refused
 
 
@@ -61,3 +63,25 @@ def test_cross_workspace_false_bounds_every_tool(start):
     with refused("out_of_scope"):
         rig.call(me, "session_create", title="New", message="go", workspace=str(rig.workspace("other")))
     assert rig.query("SELECT count(*) FROM messages") == [(0,)]
+
+
+def test_a_session_is_found_by_what_it_did(start):
+    rig = start()
+    english = worked(rig, "Tuesday", "Users get logged out", "I fixed the timeout on login.")
+    chinese = worked(rig, "新会话", "用户总是掉线", "已修复登录的超时问题。")
+    worked(rig, "Styles", "Restyle the login page", "登录页已改好。")
+    me = rig.session("Me")
+
+    for query in ("fixed the login timeout", "login timeout fix", "logged out users"):
+        assert found(rig, me, query) == [english]
+    for query in ("登录超时", "修复登录超时的会话", "掉线"):
+        assert found(rig, me, query) == [chinese]
+    assert search(rig, me, "timeout").text.endswith(' ago | its agent said: "I fixed the timeout on login."')
+
+
+def test_a_host_that_shows_no_transcripts_is_searched_by_title(start_small):
+    rig = start_small(capabilities=Capability.ALL & ~Capability.TRANSCRIPT)
+    me, worker = rig.session("Me"), worked(rig, "Timeout of the login", "Go", "Fed the quokka.")
+
+    assert found(rig, me, "login timeout") == [worker]
+    assert found(rig, me, "quokka") == []

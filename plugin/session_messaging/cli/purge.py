@@ -10,6 +10,7 @@ from session_messaging.commands import existing_store, home_option, json_option,
 from session_messaging.errors import StoreError
 from session_messaging.messaging.message_log import count_messages, is_in_use
 from session_messaging.messaging.retention import delete_settled
+from session_messaging.messaging.search.index import Index
 from session_messaging.store import Store
 from session_messaging.store.database import LOCK_SECONDS
 
@@ -24,12 +25,11 @@ _POLL_SECONDS = 0.05
 @json_option
 @home_option
 def purge(before: float, yes: bool, as_json: bool, home: Path) -> None:
-    """Delete messages that were read or failed, and settled tasks. Unread and held messages stay."""
+    """Delete messages that were read or failed, settled tasks and the search index. Unread and held messages stay."""
     with existing_store(home) as store:
         if not yes:
-            click.confirm(f"Delete settled messages and tasks from {store.path}?", abort=True, err=True)
-        if is_in_use(store):
-            before = min(before, time.time() - RECENT_SECONDS)
+            question = f"Delete settled messages and tasks, and the text kept for search, from {store.path}?"
+            click.confirm(question, abort=True, err=True)
         counts = asyncio.run(_purge(store, before))
     if as_json:
         print_json(counts)
@@ -41,7 +41,10 @@ def purge(before: float, yes: bool, as_json: bool, home: Path) -> None:
 
 async def _purge(store: Store, before: float) -> dict[str, int]:
     store.all("PRAGMA foreign_keys = ON")
-    deleted = await delete_settled(store, before)
+    settled_before = min(before, time.time() - RECENT_SECONDS) if is_in_use(store) else before
+    deleted = await delete_settled(store, settled_before)
+    if (index := Index(store)).exists():
+        await store.transact(index.purge, before)
     await _erase(store)
     return {"messages": 0, "tasks": 0, **deleted, "kept": count_messages(store)}
 

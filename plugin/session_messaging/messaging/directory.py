@@ -22,6 +22,19 @@ def fold(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
+def peers_of(caller: Session, places: Collection[str] | None) -> tuple[str, dict[str, object]]:
+    """The SQL condition for the other listed sessions in `places` (None for all), and its parameters."""
+    within, values = _within(places)
+    return f"listed AND {within} AND id != :caller", values | {"caller": caller.id}
+
+
+def _within(places: Collection[str] | None) -> tuple[str, dict[str, object]]:
+    if places is None:
+        return "1", {}
+    values: dict[str, object] = {f"p{index}": place for index, place in enumerate(places)}
+    return f"place IN ({', '.join(f':{name}' for name in values)})", values
+
+
 class Directory:
     """A method that changes something uses the transaction that is open, and raises if there is none."""
 
@@ -127,24 +140,17 @@ class Directory:
     def places(self) -> list[str]:
         return [place for (place,) in self._store.all("SELECT place FROM places WHERE listed")]
 
-    def recent(
-        self, caller: Session, places: Collection[str] | None, query: str, limit: int
-    ) -> tuple[list[Session], int]:
+    def recent(self, caller: Session, places: Collection[str] | None, limit: int) -> tuple[list[Session], int]:
         """The caller's peers in `places` (None for all), most recently active first, and how many there are."""
-        values = {"caller": caller.id, "limit": limit, "query": fold(query)}
-        values |= {f"p{index}": place for index, place in enumerate(places or ())}
-        within = "1" if places is None else f"place IN ({', '.join(f':p{index}' for index in range(len(places)))})"
-        where = f"WHERE listed AND {within} AND id != :caller"
-        if values["query"]:
-            values["more"] = json.dumps(self._hooks.search_sessions(fold(query)))
-            where += " AND (instr(folded, :query) OR id = :query OR id IN (SELECT value FROM json_each(:more)))"
-            count = f"SELECT count(*) FROM sessions {where}"
-        else:
-            count = f"""SELECT coalesce(sum(listed), 0)
-                - (SELECT count(*) FROM sessions WHERE id = :caller AND listed AND {within})
-                FROM places WHERE {within}"""
-        found = self._select(f"{where} ORDER BY active_at DESC LIMIT :limit", values)
-        return found, len(found) if len(found) < limit else self._store.one(count, values)
+        peers, values = peers_of(caller, places)
+        found = self._select(f"WHERE {peers} ORDER BY active_at DESC LIMIT :limit", values | {"limit": limit})
+        if len(found) < limit:
+            return found, len(found)
+        within, _ = _within(places)
+        count = f"""SELECT coalesce(sum(listed), 0)
+            - (SELECT count(*) FROM sessions WHERE id = :caller AND listed AND {within})
+            FROM places WHERE {within}"""
+        return found, self._store.one(count, values)
 
     def _select(self, clause: str, parameters: Parameters = ()) -> list[Session]:
         return SESSIONS.select(self._store, clause, parameters)

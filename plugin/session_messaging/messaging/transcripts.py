@@ -29,6 +29,18 @@ def check_readable(caller: Session, session: Session, *, across_workspaces: bool
         )
 
 
+def readable_by(caller: Session, *, across_workspaces: bool) -> tuple[str, dict[str, object]]:
+    """The SQL condition for the sessions that pass `check_readable`, and its parameters."""
+    condition = "(machine IS NULL AND host = :host AND (:across OR place = :place OR creator IS :caller))"
+    return condition, {"host": caller.host, "across": across_workspaces, "place": caller.place, "caller": caller.id}
+
+
+def ends_of(text: str, room: int) -> tuple[str, str]:
+    """The start and the end of a text that is longer than `room` bytes. Together they fit."""
+    encoded, half = text.encode(errors="replace"), room // 2
+    return encoded[:half].decode(errors="ignore"), encoded[half - room :].decode(errors="ignore")
+
+
 def frame_transcript(label: str, entries: Sequence[Entry], now: float) -> Result:
     """`label` names the session, already quoted. Each speaker's line has a mark that no entry can predict."""
     if not entries:
@@ -50,9 +62,8 @@ def frame_transcript(label: str, entries: Sequence[Entry], now: float) -> Result
 def _row(entry: Entry, room: int, now: float) -> Json:
     """Too long a text keeps its start and its end, where the request and the conclusion are."""
     text = entry.body if entry.role == "relay" else entry.text
-    encoded = text.encode(errors="replace")
-    if shortened := len(encoded) > room:
-        start, end = (part.decode(errors="ignore") for part in (encoded[: room // 2], encoded[-room // 2 :]))
+    if shortened := len(text.encode(errors="replace")) > room:
+        start, end = ends_of(text, room)
         text = f"{start}[… {len(text) - len(start) - len(end)} characters left out …]{end}"
     seconds = max(int(now - entry.at), 0)
     return {

@@ -32,8 +32,8 @@ class Handoff:
         inspect_across_workspaces: Annotated[
             bool,
             About(
-                "Let session_inspect read conversations of other workspaces.",
-                zh="允许 session_inspect 读取其他工作区的对话。",
+                "Let session_inspect read, and session_list search, conversations of other workspaces.",
+                zh="允许 session_inspect 读取、session_list 搜索其他工作区的对话。",
             ),
         ] = False
 
@@ -45,6 +45,8 @@ class Handoff:
     async def start(self) -> None:
         await self._context.migrate(tables.STEPS)
         self._context.register(self._asking)
+        if self._across:
+            self._context.defer(self._messaging.search_across_workspaces())
 
     @tool("Read another session's latest messages without waking it.")
     async def session_inspect(
