@@ -17,18 +17,27 @@ NO_LIMITS = dict.fromkeys(
 )
 MAIN = {"session-messaging": NO_LIMITS}
 
-#: Copies of a real session's log, each with its own title, written by DSH itself.
+#: Copies of a real session's log, each with its own title and words, written by DSH itself.
 _COPY = """const model = ctx.agents.get(a.id).session, { cwd, agentPreset } = model.header, ids = []
 const events = JSON.stringify(Array.from({ length: model.seq }, (_, seq) => model.eventAt(seq)))
-for (let at = 0; at < a.titles.length; at += 25) await Promise.all(a.titles.slice(at, at + 25).map(async title => {
+for (let at = 0; at < a.sessions.length; at += 25) await Promise.all(a.sessions.slice(at, at + 25).map(async each => {
   const sessionId = `session-${crypto.randomUUID()}`
-  const seed = JSON.parse(events.replaceAll(a.id, sessionId).replace('"Model"', JSON.stringify(title)))
+  const seed = JSON.parse(events.replaceAll(a.id, sessionId).replace('"Model"', JSON.stringify(each.title)))
+  const asked = seed.filter(event => event.type === 'user/message' && event.data.source.kind === 'user')
+  const answered = seed.filter(event => event.type === 'assistant/message')
+  each.turns.forEach(([request, conclusion], turn) => {
+    asked[turn].data.content[0].text = request
+    const text = JSON.stringify(answered[turn].data).replaceAll('"CONCLUSION"', () => JSON.stringify(conclusion))
+    answered[turn].data = JSON.parse(text)
+  })
   const handle = await ctx.agents.create({ sessionId, seed, meta: { cwd, agentPreset } })
   await ctx.sessions.flush(handle.agent.session)
   await handle.dispose()
   ids.push(sessionId)
 }))
 return ids"""
+
+_FINISH = "const agent = ctx.agents.get(a.id); await agent.whenIdle(); await ctx.sessions.flush(agent.session)"
 
 _TIMED = """const agent = ctx.agents.get(a.id), signal = new AbortController().signal, began = performance.now()
 const epoch = performance.timeOrigin + began
@@ -47,8 +56,28 @@ def add_sessions(rig, count: int) -> list[str]:
     """Stored sessions in the main workspace, which is the worst case for listing. Restart the host afterwards."""
     titles = [f"会话 {number} {'登录' if number % 10 == 0 else 'misc'}" for number in range(count)]
     if isinstance(rig, DshRig):
-        return rig.js(_COPY, id=rig.session("Model"), titles=titles)
+        return rig.js(_COPY, id=rig.session("Model"), sessions=[{"title": title, "turns": []} for title in titles])
     return rig.run(lambda: asyncio.gather(*(rig.app.open(title, rig.workspace("main")) for title in titles)))
+
+
+def add_conversations(rig: DshRig, conversations: list[dict]) -> list[str]:
+    """Stored sessions in the main workspace, each with a `title` and `turns`. Restart the host afterwards."""
+    rig.model.script = lambda step: "CONCLUSION"
+    template = rig.session("Model")
+    for _ in range(len(conversations[0]["turns"]) - 1):
+        rig.prompt(template, "hello")
+        rig.js(_FINISH, id=template)
+    rig.model.script = lambda step: None
+    ids = []
+    for start in range(0, len(conversations), 500):
+        ids += rig.js(_COPY, id=template, sessions=conversations[start : start + 500])
+    return ids
+
+
+def wait_for_index(rig, caller: str) -> None:
+    """Until every conversation that `caller` may search has been read."""
+    while rig.call(caller, "session_list", query="anything").value["unindexed"]:
+        time.sleep(2)
 
 
 def add_messages(home: Path, sessions: list[str], count: int) -> None:

@@ -9,7 +9,7 @@ from statistics import median
 
 from bench.figures import Figure, median_ms
 from bench.floor import bare_list_ms, body
-from bench.homes import add_messages, add_sessions, scratch, timed
+from bench.homes import add_messages, add_sessions, scratch, timed, wait_for_index
 from bench.workload import ROWS, SEARCH, Workload
 from session_messaging.testing import DshRig, EmbeddedRig, until
 
@@ -47,7 +47,8 @@ def at_size(host, sessions, messages):
         stored = add_sessions(rig, sessions - 2)
         rig.restart()
         rig.idle()
-        rig.restart()  # The index is on disk by now, as it is on any day but the first.
+        wait_for_index(rig, stored[0])
+        rig.restart()  # The indexes are on disk by now, as they are on any day but the first.
         began, me = time.perf_counter(), rig.session("Me")
         rig.call(me, "session_list")
         first_ms, peer = 1000 * (time.perf_counter() - began), rig.session("Peer")
