@@ -96,10 +96,11 @@ def find_alias(alias: str) -> SessionId | None:
 def search_sessions(query: str) -> Iterable[SessionId] | None:
     """Provider: find sessions by more than their titles.
 
-    Called once for each `session_list` that has a query.
+    Called for each `session_list` that has a query: once with all of it, and once with each word. An English word comes
+    without its ending, and Chinese in pairs of characters.
 
-    :param query: The query, as `fold` gives it.
-    :returns: Sessions that match. All results are joined, and those out of the caller's reach are left out.
+    :param query: The query or a part of it, as `fold` gives it.
+    :returns: Sessions that have that text. All results are joined, and those out of the caller's reach are left out.
     """
 
 

@@ -396,6 +396,8 @@ class Entry:
     id: MessageId | None = None
     source: Json = Factory(dict)
     body: str = ""
+    #: The agent wrote it along with a tool call, so it is no conclusion.
+    with_tool_call: bool = False
 
 
 @frozen

@@ -79,9 +79,13 @@ def _dump(path):
     """Indexes and triggers come after the rows, so that no trigger fires. `iterdump` would garble times and letters."""
     with closing(sqlite3.connect(path)) as store:
         schema = store.execute("SELECT type, name, sql FROM sqlite_master WHERE sql IS NOT NULL").fetchall()
+        virtual = [name for _, name, sql in schema if sql.startswith("CREATE VIRTUAL TABLE")]
+        made_by_sqlite = ("sqlite_sequence", *(f"{name}_" for name in virtual))
         lines = []
         for kind, name, sql in schema:
-            if kind == "table" and name != "sqlite_sequence":
+            if name in virtual:
+                lines += [f"{sql};", *_inserts(store, name, "rowid")]
+            elif kind == "table" and not name.startswith(made_by_sqlite):
                 lines += [f"{sql};", *_inserts(store, name)]
         if any(name == "sqlite_sequence" for _, name, _ in schema):
             lines += ["DELETE FROM sqlite_sequence;", *_inserts(store, "sqlite_sequence")]
@@ -95,10 +99,12 @@ def _dump_hub(path):
         return "".join(f"{line}\n" for table in ("sessions", "messages") for line in _inserts(store, table))
 
 
-def _inserts(store, table):
-    columns = ", ".join(name for (name,) in store.execute("SELECT name FROM pragma_table_info(?)", (table,)))
+def _inserts(store, table, *hidden):
+    declared = [name for (name,) in store.execute("SELECT name FROM pragma_table_info(?)", (table,))]
+    columns = ", ".join([*hidden, *declared])
+    into = f"{table} ({columns})" if hidden else table
     rows = store.execute(f"SELECT {columns} FROM {table}")
-    return [f"INSERT INTO {table} VALUES ({', '.join(map(_literal, row))});" for row in rows]
+    return [f"INSERT INTO {into} VALUES ({', '.join(map(_literal, row))});" for row in rows]
 
 
 def _literal(value):

@@ -163,7 +163,7 @@ def test_a_digest_has_no_relays_interim_words_or_repeats():
     entries = [
         Entry("person", "go on", 1),
         Entry("relay", "from a peer", 2),
-        Entry("agent", "Let me look", 3, interim=True),
+        Entry("agent", "Let me look", 3, with_tool_call=True),
         Entry("agent", "Done \ud800", 4),
         Entry("person", "go on", 5),
     ]

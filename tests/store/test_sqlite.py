@@ -20,11 +20,12 @@ def test_an_old_sqlite_is_refused_before_anything_is_written(tmp_path, monkeypat
     assert not (tmp_path / "store").exists()
 
 
-def test_an_sqlite_without_json_is_refused(tmp_path, monkeypatch):
-    class WithoutJson(sqlite3.Connection):
+@pytest.mark.parametrize(("module", "name"), [("json_each", "JSON"), ("fts5", "FTS5")])
+def test_an_sqlite_without_json_or_fts5_is_refused(tmp_path, monkeypatch, module, name):
+    class Without(sqlite3.Connection):
         def execute(self, sql):
-            return super().execute(sql.replace("json_each", "no_json_each"))
+            return super().execute(sql.replace(module, f"no_{module}"))
 
-    monkeypatch.setattr(sqlite3, "connect", WithoutJson)
-    with pytest.raises(StoreError, match=r"old_sqlite.*without JSON"):
+    monkeypatch.setattr(sqlite3, "connect", Without)
+    with pytest.raises(StoreError, match=f"old_sqlite.*without {name}"):
         Store(tmp_path)

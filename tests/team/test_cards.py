@@ -9,6 +9,7 @@ from session_messaging import Refusal
 from session_messaging.features.team.names import alias_of
 from session_messaging.messaging.directory import fold
 from session_messaging.sidebar import Mention
+from tests.search.support import search
 from tests.support import refused
 from tests.team.support import ROWS, card, opened
 
@@ -28,7 +29,7 @@ def test_a_card_is_an_address_and_shows_in_listings_across_a_restart(start):
 
     rig.restart()
     for query in ("研究", "@研究员", "登录", "api", "#qa"):
-        [_, line] = rig.call(other, "session_list", query=query).text.splitlines()
+        [_, line] = search(rig, other, query).text.splitlines()
         assert line.startswith(worker) and line.endswith(facts)
     assert rig.send(other, "@研究员", "one")["session_id"] == rig.send(other, "研究员", "two")["session_id"] == worker
 
@@ -117,7 +118,8 @@ def test_the_composer_offers_reachable_members_by_alias(start_embedded):
 
     rig.configure(ROWS | {"session-messaging": {"crossWorkspace": False}})
     assert [each.address for each in mentions(rig, me, "研究")] == [near, inner]
-    assert rig.call(me, "session_list", query="研究所", all_workspaces=True).value["sessions"] == []
+    nearest = search(rig, me, "研究所", all_workspaces=True)
+    assert nearest.value["nearest"] and far not in nearest.text
     with refused("alias_taken") as caught:
         card(rig, me, alias="研究所")
     assert far not in caught.value.text and "Far" not in caught.value.text

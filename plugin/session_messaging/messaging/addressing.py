@@ -100,7 +100,7 @@ class Addressing:
 
     def _suggestion(self, caller: Session, address: str) -> str:
         """A sentence with the nearest titles among the latest sessions, if any is near."""
-        recent, _ = self._directory.recent(caller, self._places(caller.place), "", _COMPARED)
+        recent, _ = self._directory.recent(caller, self._places(caller.place), _COMPARED)
         name = fold(address[:100])
         close = get_close_matches(name, [fold(each.title[:100]) for each in recent], _SUGGESTED)
         near = [each for each in recent if name and (name in fold(each.title) or fold(each.title[:100]) in close)]

@@ -44,6 +44,13 @@ class Config:
     list_limit: Annotated[
         int, About("Sessions that session_list shows by default.", 1, MAX_LISTED, "session_list 默认显示的会话数。")
     ] = 20
+    search_conversations: Annotated[
+        bool,
+        About(
+            "Let session_list find sessions by what was said in them. Switching it off empties the index.",
+            zh="允许 session_list 按对话内容查找会话。关闭后会清空索引。",
+        ),
+    ] = True
     create_limit: Annotated[
         int,
         About(

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from session_messaging.errors import Refusal
-from session_messaging.events import Event
+from session_messaging.events import Ended, Event
 from session_messaging.messaging import tables
 from session_messaging.messaging.directory import Directory
 from session_messaging.messaging.parts import Parts
@@ -71,11 +71,12 @@ class HostedSessions:
     def record(self, tx: Transaction, session: Session, events: Iterable[Event], /, **facts: Any) -> Session:
         """Report what happened in a session, and change `facts` along the way.
 
-        While messaging is off, only the facts are changed.
+        While messaging is off, only the facts and the time of its last activity are changed.
         """
         if parts := self._parts():
             return parts.turns.record(tx, session, events, **facts)
-        return self._directory.update(session, **facts)
+        active_at = max([session.active_at, *(event.at for event in events if isinstance(event, Ended))])
+        return self._directory.update(session, **{"active_at": active_at, **facts})
 
     def is_due(self, session: SessionId, message: MessageId) -> bool:
         """Whether `session` may read this message now. One that was withdrawn or held may still lie in its inbox."""

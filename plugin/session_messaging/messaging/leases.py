@@ -1,5 +1,8 @@
 """Work that only one process of a home may do at a time, such as holding a transport's connection."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
 from session_messaging.markers import hookimpl
 from session_messaging.messaging.directory import Directory
 from session_messaging.runtime import Context
@@ -29,6 +32,16 @@ class Leases:
 
     def release(self, tx: Transaction, name: str) -> None:
         tx.run("DELETE FROM leases WHERE name = ? AND owner = ?", (name, self._me))
+
+    @asynccontextmanager
+    async def held(self, name: str) -> AsyncIterator[bool]:
+        """Whether this process has it until the block ends."""
+        try:
+            yield await self._store.transact(self.take, name)
+        finally:
+            # Not awaited, so that it cannot hold up a cancellation. If it fails, this process's next use frees it.
+            release = self._store.transact(self.release, name)
+            release.add_done_callback(lambda done: done.cancelled() or done.exception())
 
     def abandon(self, tx: Transaction, name: str) -> None:
         """Release a transport's connection, as if this process had died."""

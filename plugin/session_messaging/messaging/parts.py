@@ -20,6 +20,7 @@ from session_messaging.messaging.outbox import Outbox
 from session_messaging.messaging.places import Reach
 from session_messaging.messaging.questions import Questions
 from session_messaging.messaging.requests import Requests
+from session_messaging.messaging.search.service import Search
 from session_messaging.messaging.sections import Sections
 from session_messaging.messaging.trust import Trust
 from session_messaging.messaging.turns import TurnRecorder
@@ -46,6 +47,7 @@ class Parts:
         self.hold_wording = HoldWording(directory, causes)
         self.host_checks = HostChecks(context)
         self.leases = Leases(context, directory)
+        self.search = Search(context, directory, self.leases, conversations=config.search_conversations)
         self.creation = Creation(context, config, directory, outbox, reach)
         self.questions = Questions(context, directory, outbox, causes, self.holds)
         #: In the order that they are registered.

@@ -53,6 +53,7 @@ class Messaging(Queries, Transitions):
             context.register(part)
         await context.store.transact(self._parts.leases.clear_abandoned)
         context.defer(self._ready.set)
+        self._parts.search.start(self._ready)
         for work in (self._recover(), self._parts.questions.run(), self._review_requests(), self._prune()):
             context.spawn(work)
 
@@ -106,13 +107,13 @@ class Messaging(Queries, Transitions):
     async def session_list(
         self,
         caller: Session,
-        query: Annotated[str, About("Text in the title", most=MAX_ADDRESS)] = "",
+        query: Annotated[str, About("Keywords from its title or what it did", most=MAX_ADDRESS)] = "",
         all_workspaces: Annotated[bool, About("Default: this workspace only")] = False,
         limit: Annotated[int | None, About(least=1, most=MAX_LISTED)] = None,
     ) -> Result:
         places = self._parts.places(caller.place) if all_workspaces else [caller.place]
-        sessions, total = self.directory.recent(caller, places, query, limit or self.config.list_limit)
-        return listing(self._context, caller, sessions, total, wide=all_workspaces)
+        listed = await self._parts.search.find(caller, places, query, limit or self.config.list_limit)
+        return listing(self._context, caller, listed, wide=all_workspaces)
 
     @tool(
         "Message another session. It sees none of this conversation, so be complete."
@@ -180,6 +181,10 @@ class Messaging(Queries, Transitions):
     def transport(self, context: Context, name: str, *, trust: bool = False) -> Transport:
         """What a row needs to carry mail to and from other machines. `context` is that row's own."""
         return Transport(context, self._parts, name, trust=trust)
+
+    def search_across_workspaces(self) -> Callable[[], None]:
+        """Let `session_list` match and quote the conversations of every workspace within reach. Returns the undo."""
+        return self._parts.search.across_workspaces()
 
     def report_cycle(self, viewer: Session, cycle: Sequence[SessionId]) -> str:
         """Tell observers of a deadlock, and name it for `viewer`, who learns no title that is out of its reach."""

@@ -30,7 +30,7 @@ class Queries:
 
     def recent(self, caller: Session, limit: int) -> tuple[list[Session], int]:
         """The other sessions that `caller` may reach, most recently active first, and how many there are."""
-        return self._parts.directory.recent(caller, self._parts.places(caller.place), "", limit)
+        return self._parts.directory.recent(caller, self._parts.places(caller.place), limit)
 
     def peers_among(self, caller: Session, keys: Collection[str], limit: int | None = None) -> list[Session]:
         """Those of these sessions that `caller` could write to, in no particular order."""

@@ -87,7 +87,7 @@ class Sections:
         places = self._places(session.place)
         waiting = [peer for peer in self._directory.waiting_for_person() if peer.id != session.id]
         reachable = [peer for peer in waiting if places is None or peer.place in places]
-        recent, _ = self._directory.recent(session, places, "", MAX_ITEMS)
+        recent, _ = self._directory.recent(session, places, MAX_ITEMS)
         return list({peer.id: peer for peer in reachable + recent}.values())[:MAX_ITEMS]
 
     def _hold(self, session: Session, held: Held) -> Item:

@@ -1,5 +1,7 @@
 """The tables of the main row. Nothing outside this package reads or writes them."""
 
+from session_messaging.messaging.search import tables as search
+
 _COUNT_IN = "INSERT INTO places SELECT new.place, 1 WHERE new.listed ON CONFLICT DO UPDATE SET listed = listed + 1;"
 _COUNT_OUT = "UPDATE places SET listed = listed - 1 WHERE place = old.place AND old.listed;"
 
@@ -112,4 +114,5 @@ STEPS = [
             AND EXISTS (SELECT 1 FROM sessions WHERE id = recipient AND machine IS NULL)
             AND NOT EXISTS (SELECT 1 FROM messages WHERE id IN (asked.id || '.ended', asked.id || '.silent'))""",
     ],
+    search.STEP,
 ]

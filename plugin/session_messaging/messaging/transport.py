@@ -1,8 +1,8 @@
 """What every transport needs: one process that holds the connection, a safe way in for mail, and news both ways."""
 
 import asyncio
-from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Mapping
+from contextlib import AbstractAsyncContextManager, suppress
 from functools import cached_property
 from typing import Any
 
@@ -88,16 +88,9 @@ class Transport:
             await self._rung.wait()
             self._rung.clear()
 
-    @asynccontextmanager
-    async def lease(self, job: str) -> AsyncIterator[bool]:
+    def lease(self, job: str) -> AbstractAsyncContextManager[bool]:
         """Whether this process, alone among those of the home, has `job` until the block ends or it dies."""
-        name = f"{self.name} {job}"
-        try:
-            yield await self._store.transact(self._leases.take, name)
-        finally:
-            # Not awaited, so that it cannot hold up a cancellation. If it fails, this process's next use frees it.
-            release = self._store.transact(self._leases.release, name)
-            release.add_done_callback(lambda done: done.cancelled() or done.exception())
+        return self._leases.held(f"{self.name} {job}")
 
     def is_leased_elsewhere(self, job: str) -> bool:
         return self._leases.holder(f"{self.name} {job}") not in (None, self._context.peers.id)

@@ -245,6 +245,7 @@ def _check_sqlite() -> None:
         least = ".".join(map(str, LEAST_VERSION))
         raise StoreError(
             "old_sqlite",
-            f"The message store needs SQLite {least} or newer, with JSON, and {sys.executable} has SQLite {found}.",
+            f"The message store needs SQLite {least} or newer, with JSON and FTS5,"
+            f" and {sys.executable} has SQLite {found}.",
             "Install session-messaging in a Python that has a newer one, such as a Python from uv or python.org.",
         )

@@ -19,4 +19,8 @@ def unfit_sqlite() -> str | None:
             trial.execute("SELECT * FROM json_each('[]')")
         except sqlite3.OperationalError:  # Before 3.38, JSON was an option of the build.
             return f"{sqlite3.sqlite_version} without JSON"
+        try:
+            trial.execute("CREATE VIRTUAL TABLE trial USING fts5 (text)")
+        except sqlite3.OperationalError:
+            return f"{sqlite3.sqlite_version} without FTS5"
     return None

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Awaitable, Collection
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from session_messaging.errors import Refusal
 from session_messaging.hosts.dsh.inbox import DshInbox
@@ -124,6 +124,7 @@ def entry_of(item: Json) -> Entry:
     """A message of DSH's log. Ours have three blocks, unless a person edited them."""
     texts, source, at = item["texts"], item["source"], item["time"] / 1000
     if source["kind"] != "agent-message":
-        return Entry("person" if source["kind"] == "user" else "agent", "".join(texts), at)
+        role: Literal["person", "agent"] = "person" if source["kind"] == "user" else "agent"
+        return Entry(role, "".join(texts), at, with_tool_call=item.get("calls", False))
     body = texts[1] if "plugin" in source and len(texts) == 3 else "".join(texts)
     return Entry("relay", "".join(texts), at, item["id"], source, body)

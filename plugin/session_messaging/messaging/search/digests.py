@@ -51,7 +51,7 @@ class Digest:
 
 
 def _is_kept(entry: Entry) -> bool:
-    return entry.role != "relay" and not entry.interim and bool(entry.text.strip())
+    return entry.role != "relay" and not entry.with_tool_call and bool(entry.text.strip())
 
 
 def _bookmark(entry: Entry) -> str:

@@ -35,7 +35,8 @@ function lastMessages(events, limit) {
     const message = type === 'assistant/message' ? data.message : type === 'user/message' && data
     if (message && surfaceOp === 'append' && SPEAKERS.has(message.source.kind) && textsOf(message).length) {
       const source = type === 'user/message' ? message.source : { kind: 'model' }
-      found.push({ id: message.id, time, texts: textsOf(message), source })
+      const calls = message.content.some((/** @type {any} */ block) => block.type === 'tool-call')
+      found.push({ id: message.id, time, texts: textsOf(message), source, calls })
     }
   }
   return found.reverse()
