@@ -12,6 +12,10 @@ def remind():
     return Call("schedule_create", title="Reply", prompt="reply now", after_seconds=1)
 
 
+def tell(session):
+    return Call("session_send_message", session_id=session, message=f"words {next(WORDS)}", reply=False)
+
+
 def sent(rig):
     return rig.query("SELECT hop, state, cause FROM messages WHERE kind = 'message' ORDER BY seq")
 
@@ -23,7 +27,7 @@ def test_a_ring_of_reminders_stops_at_max_hops(start_dsh):
     def script(step):
         if "reply now" in step.text:
             other = second if step.session == first else first
-            return Call("session_send_message", session_id=other, message=f"words {next(WORDS)}")
+            return tell(other)
         return step.relays and remind()
 
     rig.model.script = script
@@ -42,7 +46,7 @@ def test_a_reminder_keeps_its_own_cause_over_other_turns_unless_a_person_asked_f
 
     def script(step):
         if "reply now" in step.text:
-            return Call("session_send_message", session_id=sink, message=f"words {next(WORDS)}")
+            return tell(sink)
         return "set one" in step.text and Call("schedule_create", title="Reply", prompt="reply now", after_seconds=3)
 
     rig.model.scripts[session] = script
@@ -65,9 +69,7 @@ def test_a_reminder_keeps_its_own_cause_over_other_turns_unless_a_person_asked_f
 def test_the_rounds_of_a_goal_share_one_allowance(start_dsh):
     rig = start_dsh(main(maxTurns=2))
     session, helper = rig.session("A"), rig.session("B")
-    rig.model.scripts[session] = lambda step: (
-        step.result is None and Call("session_send_message", session_id=helper, message=f"words {next(WORDS)}")
-    )
+    rig.model.scripts[session] = lambda step: step.result is None and tell(helper)
 
     assert rig.command(session, "/goal keep B informed")["kind"] == "success"
 
