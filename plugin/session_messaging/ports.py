@@ -7,7 +7,7 @@ from attrs import frozen
 
 from session_messaging.errors import Refusal
 from session_messaging.markers import hookimpl
-from session_messaging.values import Capability, Entry, Json, MessageId, Relay, Session, SessionId
+from session_messaging.values import Capability, Entry, Json, MessageId, Relay, Rights, Session, SessionId
 
 #: Where a message lies in an inbox: ready for the next step, in line for a turn of its own, or being read.
 Slot = Literal["step", "turn", "taken"]
@@ -45,6 +45,28 @@ class Inbox(Protocol):
         """The round is over, and has nothing more to put."""
 
 
+@frozen
+class Command:
+    """A program to run, with no shell, as a session with these `rights` in this `workspace` would run it."""
+
+    argv: Sequence[str]
+    #: Also the folder that it starts in.
+    workspace: str
+    rights: Rights
+    #: Changes to its environment. None removes a variable.
+    env: Mapping[str, str | None]
+    stdin: str = ""
+
+
+@frozen
+class Output:
+    """How a `Command` ended. Bytes that are not UTF-8 are replaced with U+FFFD."""
+
+    code: int
+    stdout: str
+    stderr: str
+
+
 _LACKING = {
     Capability.CREATE: ("open sessions", "Open one, then message it."),
     Capability.STOP: ("close sessions", "Close it there."),
@@ -63,6 +85,8 @@ class Host:
     capabilities = Capability(0)
     #: Ends the receipt of a held message. Say where a person answers it.
     how_to_allow = "Tell the user that it needs their approval."
+    #: `run` keeps a command with workspace-write rights from writing outside its workspace.
+    has_sandbox = False
 
     def inbox(self, session: SessionId) -> Inbox:
         """The way into one of its sessions."""
@@ -88,6 +112,24 @@ class Host:
     async def settings(self, creator: Session) -> Json:
         """For `CREATE`: the model, preset and permissions that a session opened by `creator` gets."""
         raise NotImplementedError
+
+    async def models(self) -> list[str]:
+        """The models that a person has set up. With none, `session_create` takes no `model`."""
+        return []
+
+    def with_model(self, settings: Json, model: str) -> Json:
+        """`settings`, changed for one of `models`."""
+        return settings | {"model": model}
+
+    def with_rights(self, settings: Json, rights: Rights) -> Json:
+        """`settings`, changed for narrower rights. Return them as they are if you go by `Session.rights` alone."""
+        cause = "The program that runs this session cannot give a new session narrower rights."
+        raise Refusal("unsupported", cause, "Leave out rights.")
+
+    async def run(self, command: Command) -> Output:
+        """For worktrees: run a program, and end it if cancelled. Raises `FileNotFoundError` if there is none."""
+        cause = "The program that runs this session cannot give a new session a worktree."
+        raise Refusal("unsupported", cause, "Leave out worktree.")
 
     async def archive(self, session: SessionId) -> None:
         """For `STOP`: stop a session and archive it."""

@@ -1,6 +1,7 @@
 from session_messaging import Rights
 from session_messaging.testing import Call, until
 from tests.support import TRUSTING, listed, main, refused
+from tests.third_party.small_host.rig import SmallRig
 
 
 def create(rig, creator, title, **more):
@@ -91,3 +92,20 @@ def test_another_sessions_mail_does_not_open_a_session_that_is_held(start):
     rig.decide(creator, held["message_id"], allow=True)
     until(lambda: rig.state(receipt["message_id"]) == "read")
     assert rig.received(held["session_id"]) == ["work on Elsewhere", "get going"]
+
+
+def test_rights_only_narrow_and_a_host_refuses_what_it_cannot_do(start):
+    rig = start()
+    creator = rig.session("Lead")
+
+    with refused("wider_rights", "read-only or workspace-write"):
+        create(rig, creator, "Wider", rights="full-access")
+    assert create(rig, creator, "Same", rights="workspace-write")["outcome"] == "started"
+    if isinstance(rig, SmallRig):
+        for option, value in {"rights": "read-only", "model": "any", "worktree": True}.items():
+            with refused("unsupported", f"Leave out {option}"):
+                create(rig, creator, "Other", **{option: value})
+    else:
+        narrower = create(rig, creator, "Same", rights="read-only")["session_id"]
+        rig.idle()
+        assert rig.query("SELECT rights FROM sessions WHERE id = ?", narrower) == [(Rights.READ_ONLY,)]

@@ -121,8 +121,43 @@ function sideChats(root) {
   root.on('internal/dispatch', (_, name, args) => name === 'agent/created' && mark(args[0]), { global: true })
 }
 
+/** A session may write in its working directory, not its whole workspace, and in folders that are registered for it. */
+function movingSandbox(root) {
+  const registered = new WeakMap()
+  withService(root, 'sandboxPolicy', policy => {
+    const resolve = policy.resolve.bind(policy)
+    policy.registerWritableRoot = (session, folder) => {
+      registered.set(session, [...(registered.get(session) ?? []), folder])
+    }
+    policy.resolve = (request = {}) => {
+      const { session } = request
+      if (!session) return resolve(request)
+      const workspaceRoot = root.get('workingDirectory').get(session)
+      return { ...resolve(request), workspaceRoot, additionalWritableRoots: registered.get(session) ?? [] }
+    }
+  })
+  withService(root, 'sandbox', sandbox => {
+    const confine = sandbox.confine.bind(sandbox)
+    sandbox.confine = async (command, policy, signal) => {
+      const { argv, ...rest } = await confine(command, policy, signal)
+      const folders = policy.mode === 'workspace-write' ? (policy.additionalWritableRoots ?? []) : []
+      const binds = folders.flatMap(folder => ['--bind', folder, folder])
+      return { ...rest, argv: argv.toSpliced(argv.indexOf('--'), 0, ...binds) }
+    }
+  })
+}
+
 const IN_0_2_2 = [modelSelection, toolBatches, patchTool, turnBoundaries, privateMembers]
-const IN_0_2_3 = [...IN_0_2_2, overlayPaths, writtenConfig, renamedMove, ownSendTool, sideChats, rootSymbol]
+const IN_0_2_3 = [
+  ...IN_0_2_2,
+  overlayPaths,
+  writtenConfig,
+  renamedMove,
+  ownSendTool,
+  sideChats,
+  movingSandbox,
+  rootSymbol,
+]
 const BREAKS = { '0.2.2': IN_0_2_2, '0.2.3': IN_0_2_3 }
 
 /** Gives true, so that the row which calls it stays disabled. */

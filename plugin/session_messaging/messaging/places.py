@@ -8,6 +8,9 @@ from collections.abc import Sequence
 from session_messaging.errors import Refusal
 from session_messaging.values import Session
 
+#: The folder, at the top of a repository, that holds the worktrees of its sessions.
+WORKTREES = ".session-worktrees"
+_WORKTREE = re.compile(rf"[\\/]{re.escape(WORKTREES)}[\\/]([\w-]+)(?=[\\/]|$)")
 _WINDOWS = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 #: `\\?\`, `\\.\` or `\??\`, before a drive or a share.
 _BEFORE_DRIVE = re.compile(r"^\\(\\[?.]|\?\?)\\(?=[A-Za-z]:\\)")
@@ -53,6 +56,17 @@ def _without_prefix(path: str) -> str:
 def contains(outer: str, inner: str) -> bool:
     """Whether one canonical path is, or is above, another: `/a` contains `/a/b` but not `/ab`."""
     return inner == outer or (bool(outer) and inner.startswith(outer.rstrip("/") + "/"))
+
+
+def worktree_name(path: str) -> str:
+    """The name of the session's worktree that `path` lies in. Empty if it lies in none."""
+    found = _WORKTREE.search(path)
+    return found[1] if found else ""
+
+
+def outside_worktree(path: str) -> str:
+    """The same file in the repository's own checkout."""
+    return _WORKTREE.sub("", path, count=1)
 
 
 class Reach:

@@ -17,14 +17,18 @@ from session_messaging.api import (
     contains,
     fold,
     may_look_at,
+    outside_worktree,
     quote,
     split_list,
+    worktree_name,
 )
 
 MAX_DEPTH = 100
 _QUOTES = "\"'`“”"
 #: After a file's name: `:10`, `:10-20`, `:10:4`, `#L10-L20` or ` (lines 10-20)`.
 _LINES = re.compile(r"(?:[:：]L?\d+(?:[-–:]L?\d+)?|#L\d+(?:-L?\d+)?| \(lines? \d+(?:[-–]\d+)?\))$")
+#: Starts the key of a path in a worktree, so that no claim on a folder around the worktree covers it.
+_IN_WORKTREE = "worktree:"
 #: SQL for a `key` column, with `Resource.bounds` as its parameters.
 WITHIN = "(key >= :key AND key < :beyond)"
 OVERLAPS = f"(key IN (SELECT value FROM json_each(:above)) OR {WITHIN})"
@@ -43,8 +47,8 @@ class Resource:
         if "\0" in text or text.replace(os.sep, "/").count("/") > MAX_DEPTH:
             raise Refusal("bad_path", f"A path has no NUL character and at most {MAX_DEPTH} slashes.", "Correct it.")
         path = canonical(str(Path(session.cwd or session.workspace, text)), session.place)
-        name = path.removeprefix(session.place).lstrip("/") if contains(session.place, path) else path
-        return cls(path.rstrip("/") + "/", name or ".")
+        key = path.rstrip("/") + "/"
+        return cls(_IN_WORKTREE + key if worktree_name(path) else key, _name(session, path))
 
     @classmethod
     def of_claim(cls, session: Session, text: str) -> Self:
@@ -70,7 +74,14 @@ class Resource:
 
     @property
     def path(self) -> str:
-        return self.key.removesuffix("/") or "/"
+        return self.key.removeprefix(_IN_WORKTREE).removesuffix("/") or "/"
+
+    @property
+    def in_any_checkout(self) -> "Resource":
+        """One resource for a file and for its copies in worktrees."""
+        if not self.key.startswith(_IN_WORKTREE):
+            return self
+        return Resource(outside_worktree(self.path) + "/", self.name)
 
     @property
     def label(self) -> str:
@@ -84,6 +95,14 @@ class Resource:
     @property
     def bounds(self) -> dict[str, object]:
         return {"key": self.key, "beyond": self.key[:-1] + chr(ord(self.key[-1]) + 1), "above": json.dumps(self.above)}
+
+
+def _name(session: Session, path: str) -> str:
+    """A session's own worktree stands for the repository. A path in any other checkout is named in full."""
+    original = outside_worktree(path)
+    if worktree_name(path) != worktree_name(session.cwd) or not contains(session.place, original):
+        return path
+    return original.removeprefix(session.place).lstrip("/") or "."
 
 
 def _exists(session: Session, text: str) -> bool:

@@ -1,4 +1,4 @@
-"""Archive a session, or unregister a workspace. Neither touches a file, and most cases need a person's yes."""
+"""Archive a session, or unregister a workspace. Neither deletes any work, and most cases need a person's yes."""
 
 import asyncio
 import os
@@ -11,9 +11,15 @@ from session_messaging.api import (
     Refusal,
     Result,
     Session,
+    Text,
     Transaction,
     canonical,
     quote,
+)
+
+_FILES_STAY = Text("Files are not touched.", "不会改动文件。")
+_WORKTREE_MAY_GO = Text(
+    "Its worktree is removed only if all of its work is merged.", "仅当其工作已全部合并时才会移除其 worktree。"
 )
 
 
@@ -29,14 +35,18 @@ class Closing:
         session = await self._closable(caller, found.id)
         if session.origin.creator != caller.id or self._at_work(session):
             who, whom = quote(caller.title), quote(session.title)
+            files = _WORKTREE_MAY_GO if self._messaging.worktree(session.id) else _FILES_STAY
             await self._require_yes(
                 caller,
-                f"Let session {who} stop and archive {whom} in {session.workspace}? Files are not touched."
-                f" / 是否允许会话 {who} 停止并归档 {whom}？不会改动文件。",
+                f"Let session {who} stop and archive {whom} in {session.workspace}? {files.en}"
+                f" / 是否允许会话 {who} 停止并归档 {whom}？{files.zh}",
             )
             await self._closable(caller, session.id)  # A person may take minutes.
         await self._host.archive(session.id)
-        text = f"Archived {session.label}. Its files are untouched, and the user can restore it."
+        if worktree := await self._messaging.clear_worktree(session.id):
+            text = f"Archived {session.label}, and the user can restore it. {worktree}"
+        else:
+            text = f"Archived {session.label}. Its files are untouched, and the user can restore it."
         return Result(text, {"session_id": session.id, "title": session.title, "outcome": "archived"})
 
     async def workspace(self, caller: Session, path: str) -> Result:

@@ -2,30 +2,41 @@
 
 import re
 from collections.abc import Awaitable, Collection
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
-from session_messaging.errors import Refusal
+from attrs import asdict
+
+from session_messaging.errors import Refusal, Unreachable
 from session_messaging.hosts.dsh.inbox import DshInbox
 from session_messaging.hosts.dsh.index import Index
 from session_messaging.hosts.dsh.process import Process
 from session_messaging.hosts.dsh.tables import STEPS
 from session_messaging.hosts.dsh.wire import BridgeError, Wire
 from session_messaging.markers import hookimpl
+from session_messaging.messaging import Messaging
 from session_messaging.messaging.hosted import HostedSessions
-from session_messaging.ports import Host
+from session_messaging.ports import Command, Host, Output
 from session_messaging.runtime import Runtime
-from session_messaging.store import FOLDER, migrate
-from session_messaging.values import FILE_CHANGE, Answer, Capability, Entry, Json, Question, Session, SessionId
+from session_messaging.store import FOLDER, Transaction, migrate
+from session_messaging.values import FILE_CHANGE, Answer, Capability, Entry, Json, Question, Rights, Session, SessionId
 
 ALLOW, REFUSE = "Allow / 允许", "Refuse / 拒绝"
 _SESSION_ID = re.compile(r"[\w.-]{1,200}", re.ASCII)
+_SANDBOX_MODES = {
+    Rights.READ_ONLY: "read-only",
+    Rights.WORKSPACE_WRITE: "workspace-write",
+    Rights.FULL_ACCESS: "danger-full-access",
+}
+_RUN_LIMITS = {"maxBytes": 8 * 1024 * 1024, "graceMs": 3000}
 
 
 class DshHost(Host):
     name = "dsh"
     capabilities = Capability.ALL
     how_to_allow = "The user can allow it in the Messages sidebar, or by typing /messages."
+    has_sandbox = True
 
     def __init__(self, wire: Wire, home: Path) -> None:
         self.runtime = Runtime(self, home / FOLDER)
@@ -34,6 +45,7 @@ class DshHost(Host):
         self.release, self.index = self.process.release, Index(self.process)
         self.inboxes: dict[SessionId, DshInbox] = {}
         self._watched: Collection[str] = set()
+        self._models: dict[str, Json] = {}
 
     def inbox(self, session: SessionId) -> DshInbox:
         if session not in self.inboxes:
@@ -43,6 +55,14 @@ class DshHost(Host):
     @hookimpl(trylast=True)
     def ask_person(self, question: Question) -> Awaitable[Answer | None]:
         return self._ask(question)
+
+    @hookimpl
+    def session_changed(self, tx: Transaction, after: Session) -> None:
+        """Newer releases keep a session inside its worktree, and forget at each load that it may commit."""
+        worker = after.origin.parent if after.subagent else after.id
+        messaging = self.runtime.find(Messaging)
+        if worker and messaging and after.id in self.index.live and (worktree := messaging.worktree(worker)):
+            tx.after_commit(partial(self.wire.notify, "allowWrites", id=after.id, folder=worktree.git_folder))
 
     async def prepare(self) -> None:
         await self.sessions.open()
@@ -72,6 +92,38 @@ class DshHost(Host):
         self.release.require("deliver", "resume", "create")
         settings: Json = await self.wire.call("settings", id=creator.id)
         return settings
+
+    async def models(self) -> list[str]:
+        self.release.require("models")
+        self._models = {f"{each['provider']}/{each['model']}": each for each in await self.wire.call("models")}
+        return list(self._models)
+
+    def with_model(self, settings: Json, model: str) -> Json:
+        """The creator's reasoning effort is kept only with its own model, as another may not have that level."""
+        chosen = self._models[model]
+        is_own = chosen.items() <= settings.get("model", {}).items()
+        return settings if is_own else settings | {"model": chosen}
+
+    def with_rights(self, settings: Json, rights: Rights) -> Json:
+        """Only the sandbox changes. A preset would also turn "never ask for more" into "ask"."""
+        if "permission" not in settings:
+            cause = "This DSH profile has no permission presets, so it cannot hold a session to narrower rights."
+            raise Refusal("unsupported", cause, "Leave out rights.")
+        return settings | {"permission": None, "sandbox": _SANDBOX_MODES[rights]}
+
+    async def run(self, command: Command) -> Output:
+        self.release.require("run")
+        try:
+            done = await self.wire.call("run", **asdict(command), mode=_SANDBOX_MODES[command.rights], **_RUN_LIMITS)
+        except BridgeError as error:
+            if error.code == "SubprocessExecutableNotFoundError":
+                raise FileNotFoundError(command.argv[0]) from error
+            raise Refusal("cannot_run", f"DSH cannot run {command.argv[0]} ({error}).", "Tell the user.") from error
+        if done is None:
+            raise Unreachable("DSH is quitting, and opens that session when it next starts")
+        if done["cut"]:
+            raise Refusal("cannot_run", f"{command.argv[0]} printed more than can be read.", "Tell the user.")
+        return Output(done["code"], done["stdout"], done["stderr"])
 
     async def workspaces(self) -> list[str]:
         registered: list[str] | None = await self.wire.call("workspaces") if self.release.has("create") else None

@@ -111,6 +111,14 @@ export function lifecycle(ctx, sessions) {
     }
   }
 
+  /** As in DSH's own model menu, a provider that cannot list its models is left out. */
+  async function models() {
+    const llm = ctx.get('llm')
+    const lists = await Promise.allSettled(llm.listProviders().map((/** @type {any} */ { id }) => llm.listModels(id)))
+    const found = lists.flatMap(list => (list.status === 'fulfilled' ? list.value : []))
+    return found.map(({ provider, id }) => ({ provider, model: id }))
+  }
+
   /** @returns {{ id: string, path: string }[] | undefined} */
   const registered = () => ctx.get('workspaceRegistry')?.list()
 
@@ -127,6 +135,7 @@ export function lifecycle(ctx, sessions) {
     workspaces: () => registered()?.map(workspace => workspace.path),
     release,
     settings,
+    models,
     forgetWorkspace,
   }
   return { methods, borrowed }

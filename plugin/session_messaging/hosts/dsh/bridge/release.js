@@ -20,12 +20,15 @@ export const isDependent = header => DEPENDENT_ORIGINS.includes(header.origin)
 /** Reading `ctx.root` throws in 0.2.3. @param {any} ctx */
 const rootOf = ctx => ctx[Symbol.for('cordis.root')] ?? ctx.root
 
+/** @param {any} ctx */
+export const isQuitting = ctx => rootOf(ctx).fiber.state >= FIBER_GONE
+
 /**
  * The agent is being stopped or unloaded, or DSH is quitting. `phase` is private, and there is no public twin.
  * @param {any} ctx @param {any} agent
  */
 export function isEnding(ctx, agent) {
-  const unloading = agent.ctx.fiber.state >= FIBER_GONE || rootOf(ctx).fiber.state >= FIBER_GONE
+  const unloading = agent.ctx.fiber.state >= FIBER_GONE || isQuitting(ctx)
   return unloading || Boolean(agent.phase?.abort?.signal.aborted)
 }
 
@@ -80,6 +83,15 @@ export function hasHadTurn(ctx, session) {
 export function selectModel(ctx, agent, model) {
   if (agent.model?.select) agent.model.select(model)
   else ctx.get('sessionController')?.agents.selectForNextRequest(agent, model)
+}
+
+/**
+ * From 0.2.3 a session may write only in its working directory, and in the folders that it is given until it unloads.
+ * Before that it may write in its whole workspace.
+ * @param {any} agent @param {string} folder
+ */
+export function allowWrites(agent, folder) {
+  agent.ctx.get('sandboxPolicy')?.registerWritableRoot?.(agent.session, folder)
 }
 
 /** The public way to DSH's private `effectivePolicy`. @param {any} ctx @param {any} session */
@@ -142,6 +154,8 @@ function needs(ctx) {
       'workspaceRegistry.create',
       'workspaceRegistry.list',
     ],
+    models: ['llm.listProviders', 'llm.listModels'],
+    run: ['subprocess.resolveExecutable', 'subprocess.spawn', 'sandbox.confine'],
     list: [
       web ? 'sessionController.list' : 'sessionQuery.listSessions',
       'permissionPresets.names',
