@@ -21,17 +21,21 @@ from session_messaging.markers import hookimpl, hookspec
 from session_messaging.messaging import Address, Messaging, Receipt
 from session_messaging.messaging.addressing import MAX_ADDRESS, check_recipient
 from session_messaging.messaging.causes import ALLOWANCE_HOLD, new_cause
+from session_messaging.messaging.checkouts import Worktree
+from session_messaging.messaging.choices import Choices, RightsName
+from session_messaging.messaging.creation import SessionPlan
 from session_messaging.messaging.directory import fold
 from session_messaging.messaging.framing import frame
 from session_messaging.messaging.holds import Held
 from session_messaging.messaging.hosted import HostedSessions
 from session_messaging.messaging.message_log import unread_among
 from session_messaging.messaging.outbox import new_message_id
-from session_messaging.messaging.places import canonical, contains, may_look_at
+from session_messaging.messaging.places import canonical, contains, may_look_at, outside_worktree, worktree_name
 from session_messaging.messaging.retention import KEEP_DAYS
 from session_messaging.messaging.transcripts import check_readable, frame_transcript
 from session_messaging.messaging.transport import Transport
-from session_messaging.ports import Contents, Host, Inbox, Slot
+from session_messaging.messaging.unconfined import run_unconfined
+from session_messaging.ports import Command, Contents, Host, Inbox, Output, Slot
 from session_messaging.runtime import Context, Runtime
 from session_messaging.runtime.reloading import Reloader
 from session_messaging.sidebar import Action, Item, Mention, Section, Text, Tone
@@ -97,7 +101,9 @@ __all__ = [
     "Backoff",
     "Capability",
     "CauseId",
+    "Choices",
     "Clock",
+    "Command",
     "Contents",
     "Context",
     "Continued",
@@ -125,6 +131,7 @@ __all__ = [
     "MessageId",
     "Messaging",
     "Origin",
+    "Output",
     "Overloaded",
     "Parameters",
     "PersonWrote",
@@ -143,12 +150,14 @@ __all__ = [
     "ReportEvent",
     "Result",
     "Rights",
+    "RightsName",
     "Row",
     "Runtime",
     "Scheduler",
     "Section",
     "Session",
     "SessionId",
+    "SessionPlan",
     "Silence",
     "Slot",
     "State",
@@ -164,6 +173,7 @@ __all__ = [
     "TurnState",
     "Unreachable",
     "Woken",
+    "Worktree",
     "age",
     "canonical",
     "check_readable",
@@ -179,10 +189,13 @@ __all__ = [
     "migrate",
     "new_cause",
     "new_message_id",
+    "outside_worktree",
     "quote",
     "recently",
+    "run_unconfined",
     "shorten",
     "split_list",
     "tool",
     "unread_among",
+    "worktree_name",
 ]

@@ -86,6 +86,7 @@ def test_long_ledgers_are_shown_in_part_and_never_pruned(rig):
         decide(rig, a, str(index), about=f"api/{index}")
     sent = rig.send(a, rig.session("乙"), "会被清理")
     until(lambda: rig.state(sent["message_id"]) == "read")
+    rig.idle()
     rig.clock.advance(1000 * 24 * HOUR)
     until(lambda: not rig.query("SELECT 1 FROM messages"))
     assert decisions(rig, a, about="api") == [str(index) for index in range(24, 4, -1)]

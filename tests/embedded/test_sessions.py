@@ -124,3 +124,12 @@ async def test_a_turn_may_delete_its_own_session(tmp_path):
         await asyncio.to_thread(until, lambda: not app.sessions())
 
         assert app.runtime.store.one("SELECT count(*) FROM embedded_history") == 0
+
+
+async def test_an_agent_chooses_a_model_and_narrower_rights_which_pass_on(tmp_path):
+    async with Embedded(describe, tmp_path, models=["small", "large"]) as app:
+        lead = await app.open("Lead", model="large", settings={"model": "its own"})
+        child = await opened_by(app, lead, model="small", rights="read-only")
+    async with Embedded(describe, tmp_path) as app:
+        for session in (child, await opened_by(app, child)):
+            assert (await app.prompt(session, "hi"))[:3] == ("small", Rights.READ_ONLY, {"model": "its own"})

@@ -20,6 +20,7 @@ LEFT_OUT = {
         "tests/formats/test_dsh_home.py::*",
         "tests/browser/test_install.py::*",
         "tests/install/test_package.py::*",
+        "tests/workers/test_worktrees*.py::*",
     ],
     "No network under Wine: it asks a package index": [
         "*::test_the_pins_are_exactly_what_the_core_and_the_rows_extras_need_on_every_python",

@@ -12,6 +12,7 @@ from session_messaging.errors import Refusal, StoreError, Unreachable
 from session_messaging.markers import hookimpl
 from session_messaging.messaging.delivery import RETRYING, Deliverer, Watchers
 from session_messaging.messaging.directory import Directory
+from session_messaging.messaging.openings import Openings
 from session_messaging.messaging.outbox import Outbox
 from session_messaging.runtime import Context
 from session_messaging.store import Transaction
@@ -40,10 +41,10 @@ class _Route:
 
 
 class Courier:
-    def __init__(self, context: Context, directory: Directory, outbox: Outbox) -> None:
+    def __init__(self, context: Context, directory: Directory, outbox: Outbox, openings: Openings) -> None:
         self._context, self._store, self._peers = context, context.store, context.peers
         self._outbox = outbox
-        self._deliverer = Deliverer(context, directory, outbox)
+        self._deliverer = Deliverer(context, directory, outbox, openings)
         self._routes: dict[SessionId, _Route] = {}
         #: Sessions with mail in their inboxes, which another process may withdraw.
         self._occupied: set[SessionId] = set()

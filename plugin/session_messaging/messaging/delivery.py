@@ -10,6 +10,7 @@ from attrs import evolve, frozen
 
 from session_messaging.errors import Refusal, Unreachable
 from session_messaging.messaging.directory import Directory
+from session_messaging.messaging.openings import Openings
 from session_messaging.messaging.outbox import BEHIND, Outbox
 from session_messaging.ports import Contents
 from session_messaging.runtime import Context
@@ -31,9 +32,9 @@ class Watchers:
 
 
 class Deliverer:
-    def __init__(self, context: Context, directory: Directory, outbox: Outbox) -> None:
+    def __init__(self, context: Context, directory: Directory, outbox: Outbox, openings: Openings) -> None:
         self._store, self._hooks, self._me = context.store, context.hooks, context.peers.id
-        self._directory, self._outbox = directory, outbox
+        self._directory, self._outbox, self._openings = directory, outbox, openings
 
     async def round(self, recipient: SessionId, watchers: Watchers) -> bool:
         """Says whether mail is left in the inbox. Raises `Unreachable` if it must wait, `Refusal` if it must fail."""
@@ -43,10 +44,11 @@ class Deliverer:
             raise Unreachable("another process has that session open, and delivers it")
         if (inbox := self._hooks.session_resolve(session)) is None:
             raise Unreachable("it is delivered when the program that runs that session next starts")
-        if session.origin.opening is not None and self._first_is_held(session):
-            raise Unreachable("that session is opened only once a person allows its first message")
+        load = session.owner is None and self._must_load(session)
+        if await self._openings.prepare(session, load=load):
+            return await self.round(recipient, watchers)
         changes = self._store.changes
-        contents = await inbox.open(load=session.owner is None and self._must_load(session))
+        contents = await inbox.open(load=load)
         if contents is None:
             if session.archived:
                 raise Refusal("archived", "that session was archived")
@@ -85,9 +87,6 @@ class Deliverer:
 
     def _mail(self, recipient: SessionId, since: int = 0) -> list[Message]:
         return [message for message in self._outbox.unread(recipient, since) if message.state != "held"]
-
-    def _first_is_held(self, session: Session) -> bool:
-        return any(each.kind == "create" and each.state == "held" for each in self._outbox.unread(session.id))
 
     def _out_of_place(self, session: Session, contents: Contents) -> tuple[set[MessageId], list[Message]]:
         """The ids of all the mail, and in full only the part that may need handling: an inbox can hold megabytes."""

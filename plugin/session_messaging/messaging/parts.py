@@ -16,6 +16,7 @@ from session_messaging.messaging.interruptions import Interruptions
 from session_messaging.messaging.leases import Leases
 from session_messaging.messaging.notices import Notices
 from session_messaging.messaging.open_requests import OpenRequests
+from session_messaging.messaging.openings import Openings
 from session_messaging.messaging.outbox import Outbox
 from session_messaging.messaging.places import Reach
 from session_messaging.messaging.questions import Questions
@@ -25,6 +26,8 @@ from session_messaging.messaging.sections import Sections
 from session_messaging.messaging.trust import Trust
 from session_messaging.messaging.turns import TurnRecorder
 from session_messaging.messaging.waits import Waits
+from session_messaging.messaging.worktree_notes import WorktreeNotes
+from session_messaging.messaging.worktrees import Worktrees
 from session_messaging.runtime import Context
 
 
@@ -42,13 +45,15 @@ class Parts:
         self.answers = Answers(directory, outbox, notices, open_requests)
         interruptions = Interruptions(context, directory, outbox, notices, open_requests, requests)
         self.turns = TurnRecorder(context, directory, outbox, causes, notices, requests, interruptions)
-        self.courier = Courier(context, directory, outbox)
+        self.leases = Leases(context, directory)
+        self.worktrees = Worktrees(context, directory, self.leases)
+        self.openings = Openings(context, directory, outbox, self.worktrees)
+        self.courier = Courier(context, directory, outbox, self.openings)
         self.holds = Holds(directory, outbox, causes, trust)
         self.hold_wording = HoldWording(directory, causes)
         self.host_checks = HostChecks(context)
-        self.leases = Leases(context, directory)
         self.search = Search(context, directory, self.leases, conversations=config.search_conversations)
-        self.creation = Creation(context, config, directory, outbox, reach)
+        self.creation = Creation(context, config, directory, outbox, reach, self.openings, self.worktrees)
         self.questions = Questions(context, directory, outbox, causes, self.holds)
         #: In the order that they are registered.
         self.with_hooks = (
@@ -61,7 +66,9 @@ class Parts:
             interruptions,
             self.courier,
             self.questions,
-            self.creation,
+            self.openings,
+            self.worktrees,
+            WorktreeNotes(directory, self.worktrees),
             self.leases,
             Sections(directory, outbox, self.holds, self.hold_wording, trust, self.places),
         )

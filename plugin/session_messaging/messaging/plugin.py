@@ -10,6 +10,7 @@ from session_messaging.errors import Refusal, StoreError
 from session_messaging.messaging import tables
 from session_messaging.messaging.addressing import MAX_ADDRESS
 from session_messaging.messaging.answers import ANSWER, INTERIM, NO_ANSWER
+from session_messaging.messaging.choices import Choices, RightsName
 from session_messaging.messaging.config import MAX_LISTED
 from session_messaging.messaging.config import Config as Settings
 from session_messaging.messaging.listing import listing
@@ -19,6 +20,7 @@ from session_messaging.messaging.receipts import Receipt
 from session_messaging.messaging.retention import prune
 from session_messaging.messaging.transitions import Transitions
 from session_messaging.messaging.transport import Transport
+from session_messaging.messaging.workers import Workers
 from session_messaging.runtime import About, Context, tool
 from session_messaging.timing import HOUR, Backoff
 from session_messaging.values import Delivery, Draft, Kind, Message, Result, Session, SessionId
@@ -32,7 +34,7 @@ Address = Annotated[str, About("Id, id prefix, alias or exact title", 1, MAX_ADD
 log = logging.getLogger(__name__)
 
 
-class Messaging(Queries, Transitions):
+class Messaging(Queries, Transitions, Workers):
     """The only way to the core's state. Other plugins get it with `context.require(Messaging)`."""
 
     Config = Settings
@@ -56,6 +58,7 @@ class Messaging(Queries, Transitions):
         self._parts.search.start(self._ready)
         for work in (self._recover(), self._parts.questions.run(), self._review_requests(), self._prune()):
             context.spawn(work)
+        context.spawn(self._parts.worktrees.sweep())
 
     async def ready(self) -> None:
         """Wait until the directory has been reconciled with the host."""
@@ -137,7 +140,7 @@ class Messaging(Queries, Transitions):
         return (await self.send(draft)).result
 
     @tool(
-        "Open a new session with your model and permissions, and start it on a message."
+        "Open a new session with your model and rights by default, and start it on a message."
         " It sees none of this conversation. Its result wakes you later."
     )
     async def session_create(
@@ -147,15 +150,20 @@ class Messaging(Queries, Transitions):
         message: str,
         workspace: Annotated[str, About("Absolute path. Default: this workspace")] = "",
         reply: Annotated[bool, About("Get its result. Default true")] = True,
+        model: Annotated[str, About(most=MAX_ADDRESS)] = "",
+        rights: RightsName | None = None,
+        worktree: Annotated[bool, About("Give it its own git worktree and branch")] = False,
     ) -> Result:
+        choices = Choices(model, rights, worktree)
         answer = self.choose_reply(caller, caller, reply)  # The new session has the same host.
-        session, first, repeat = await self._parts.creation.create(caller, title, message, workspace, answer)
+        session, first, repeat = await self._parts.creation.create(caller, title, message, workspace, answer, choices)
         receipt = await self.receipt(first, session, repeat=repeat)
         result = receipt.result
         if receipt.outcome in ("started", "resumed"):
             opened = "Repeat: already opened" if repeat else "Opened"
             text = f"{opened} {session.label} and started its first turn."
             result = Result(text, receipt.value | {"outcome": "started"})
+        result = self.with_worktree(result, session.id)
         if self._parts.addressing.is_title_shared(caller, session):
             result = Result(f"{result.text} Another session has this title too, so use the id.", result.value)
         return result

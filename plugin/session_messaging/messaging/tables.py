@@ -1,5 +1,6 @@
 """The tables of the main row. Nothing outside this package reads or writes them."""
 
+from session_messaging.messaging import worker_tables
 from session_messaging.messaging.search import tables as search
 
 _COUNT_IN = "INSERT INTO places SELECT new.place, 1 WHERE new.listed ON CONFLICT DO UPDATE SET listed = listed + 1;"
@@ -115,4 +116,5 @@ STEPS = [
             AND NOT EXISTS (SELECT 1 FROM messages WHERE id IN (asked.id || '.ended', asked.id || '.silent'))""",
     ],
     search.STEP,
+    worker_tables.STEP,
 ]

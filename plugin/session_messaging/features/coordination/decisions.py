@@ -139,8 +139,10 @@ def _subjects(session: Session, about: str) -> list[Resource]:
 
 
 def _filed_under(subject: Resource) -> list[str]:
+    subject = subject.in_any_checkout
     return [f"on {subject.key}", *(f"within {folder}" for folder in subject.above)]
 
 
 def _sought_under(subject: Resource) -> list[str]:
+    subject = subject.in_any_checkout
     return [f"within {subject.key}", *(f"on {key}" for key in (*subject.above, subject.key))]

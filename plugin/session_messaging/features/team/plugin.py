@@ -101,7 +101,7 @@ class Team:
         return await self._replying.to_latest(caller, message)
 
     @tool(
-        "Archive a session, or unregister an empty workspace; give one. Files are untouched."
+        "Archive a session, or unregister an empty workspace; give one. No work is deleted."
         " The user is asked, unless it is an idle session that you opened."
     )
     async def session_close(

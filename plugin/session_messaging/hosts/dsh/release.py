@@ -10,6 +10,8 @@ CAPABILITIES = {
     "deliver": Text("Sending and receiving messages", "收发消息"),
     "resume": Text("Waking stored sessions", "唤醒未加载的会话"),
     "create": Text("Opening sessions", "新建会话"),
+    "models": Text("Choosing a new session's model", "为新会话选择模型"),
+    "run": Text("Giving a new session a worktree", "为新会话创建 worktree"),
     "list": Text("Listing stored sessions", "列出未加载的会话"),
     "read": Text("Reading stored conversations", "读取会话记录"),
     "archive": Text("Closing sessions", "关闭会话"),

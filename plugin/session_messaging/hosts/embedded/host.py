@@ -14,10 +14,11 @@ from session_messaging.hosts.embedded.tool_calls import ToolCalls
 from session_messaging.hosts.embedded.turn import TurnFunction
 from session_messaging.markers import hookimpl
 from session_messaging.messaging.hosted import HostedSessions
-from session_messaging.ports import Host
+from session_messaging.messaging.unconfined import run_unconfined
+from session_messaging.ports import Command, Host, Output
 from session_messaging.runtime import Clock, Runtime
 from session_messaging.store import Transaction, migrate
-from session_messaging.values import Capability, Entry, Json, Session, SessionId
+from session_messaging.values import Capability, Entry, Json, Rights, Session, SessionId
 
 
 class EmbeddedHost(Host):
@@ -70,6 +71,12 @@ class EmbeddedHost(Host):
 
     async def models(self) -> list[str]:
         return list(self._models)
+
+    def with_rights(self, settings: Json, rights: Rights) -> Json:
+        return settings
+
+    async def run(self, command: Command) -> Output:
+        return await run_unconfined(command)
 
     async def workspaces(self) -> list[str]:
         return [path for (path,) in self.runtime.store.all("SELECT path FROM embedded_workspaces")]

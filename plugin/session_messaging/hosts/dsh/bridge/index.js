@@ -11,6 +11,7 @@ import { people } from './people.js'
 import { findPython } from './python.js'
 import { findMissing, overlaysOf } from './release.js'
 import { rowOf } from './row.js'
+import { sandbox } from './sandbox.js'
 import { directory } from './sessions.js'
 import { toolbox } from './tools.js'
 
@@ -36,6 +37,7 @@ export function apply(ctx, config) {
     ...loader.methods,
     ...inboxes(ctx, child, loader),
     ...hostTools(ctx, child),
+    ...sandbox(ctx),
     ...people(ctx, child, sessions),
   }
   child.beforeSend = sessions.flush
