@@ -42,7 +42,7 @@ _EXECUTE = """const execute = async (agent, name, given) => {
 class DshRig(Rig):
     """The plugin is loaded with `--patch`, unless it is `installed` in the profile or `patches` are given instead.
 
-    Without the web app, a session must stay loaded to be used.
+    Without the web app, a session must stay loaded to be used. None in `env` unsets a variable.
     """
 
     def __init__(
@@ -53,7 +53,7 @@ class DshRig(Rig):
         *,
         profile: str = "web",
         patches: Sequence[str | Path] | None = None,
-        env: Mapping[str, str] | None = None,
+        env: Mapping[str, str | None] | None = None,
         installed: bool = False,
     ) -> None:
         super().__init__(home, rows, model)
@@ -91,7 +91,8 @@ class DshRig(Rig):
         off = rows.get(MAIN_ROW, {}) is None  # Installed, that ends the child, and so does a reload on its way.
         until(lambda: (now := self._applied_at()) != before and (now or off))
 
-    def session(self, title: str, workspace: str = "main", rights: Rights = Rights.WORKSPACE_WRITE) -> str:
+    def open(self, title: str, workspace: str = "main", rights: Rights = Rights.WORKSPACE_WRITE) -> str:
+        """Open a session that has had no turn."""
         session: str = self.js(
             _CONTROL
             + """let id = `session-${crypto.randomUUID()}`
@@ -107,6 +108,10 @@ class DshRig(Rig):
             title=title,
             preset=_PRESETS.get(rights),
         )
+        return session
+
+    def session(self, title: str, workspace: str = "main", rights: Rights = Rights.WORKSPACE_WRITE) -> str:
+        session = self.open(title, workspace, rights)
         self.prompt(session, "hello")
         self.js(_AGENT + "await agent.whenIdle(); await ctx.sessions.flush(agent.session)", id=session)
         return session

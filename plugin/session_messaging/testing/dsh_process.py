@@ -61,7 +61,7 @@ class DshProcess:
     """
 
     def __init__(
-        self, home: Path, model: Model, profile: str, patches: Sequence[str | Path], env: Mapping[str, str]
+        self, home: Path, model: Model, profile: str, patches: Sequence[str | Path], env: Mapping[str, str | None]
     ) -> None:
         self._server = ModelServer(model)
         self._folder = Path(tempfile.mkdtemp(prefix="dsh-"))
@@ -75,10 +75,11 @@ class DshProcess:
         command += [f"--patch={patch}" for patch in (*_first_patches(profile), *patches, probe)]
         if web:
             command += ["--no-open", "--host", "127.0.0.1", "--port", "0"]
+        environment = {**dsh_environment(home, self._server.url), **env}
         with self._log.open("wb") as log:
             self.process = subprocess.Popen(
                 command,
-                env=dsh_environment(home, self._server.url) | dict(env),
+                env={name: value for name, value in environment.items() if value is not None},
                 cwd=self._folder,
                 stdin=subprocess.PIPE,
                 stdout=log,

@@ -77,8 +77,12 @@ class EmbeddedRig(Rig):
         self._write_rows(rows)
         self.run(self.app.reload)
 
+    def open(self, title: str, workspace: str = "main", rights: Rights = Rights.WORKSPACE_WRITE) -> SessionId:
+        """Open a session that has had no turn."""
+        return self.run(lambda: self.app.open(title, self.workspace(workspace), rights=rights))
+
     def session(self, title: str, workspace: str = "main", rights: Rights = Rights.WORKSPACE_WRITE) -> str:
-        session = self.run(lambda: self.app.open(title, self.workspace(workspace), rights=rights))
+        session = self.open(title, workspace, rights)
         self.run(lambda: self.app.prompt(session, "hello"))
         return session
 

@@ -1,15 +1,13 @@
 """A model whose every answer comes from a script. It is the same for both hosts."""
 
-import re
 import threading
 import time
 from collections.abc import Callable
 
 from attrs import Factory, frozen
 
+from session_messaging.testing.reading import mail_in
 from session_messaging.values import Json
-
-_RELAY = re.compile(r"\[(?:From session \".*\" \((\S+)\): |Automatic notice).*\]\n<(msg-\w+)>\n((?s:.*?))\n</\2>\n")
 
 
 @frozen(init=False)
@@ -40,7 +38,7 @@ class Step:
     @property
     def relays(self) -> list[tuple[str, str]]:
         """The sender and body of each relay in `text`. A notice has no sender."""
-        return [(sender, body) for sender, _, body in _RELAY.findall(self.text)]
+        return [(mail.sender.id if mail.sender else "", mail.body) for mail in mail_in(self.text)]
 
 
 #: Returns the agent's words, or a `Call`. It runs in a thread, and may block. If it raises, the turn fails.
