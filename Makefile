@@ -9,7 +9,7 @@ NPM_PACKAGES := @twsxtd/hapi@0.30.7 pnpm@12.31.0
 # What checks the JavaScript.
 NPM_PACKAGES += @biomejs/biome@2.6.12 typescript@7.1.2 @types/node@22.20.8 @types/react@18.3.33
 
-.PHONY: demo test test-imitations test-windows lint format bench chaos manifest tools
+.PHONY: demo test test-imitations test-windows lint format bench chaos eval manifest tools
 
 demo: $(VENV)/.ready
 	$(BIN)/session-messaging demo
@@ -47,6 +47,10 @@ bench: $(VENV)/.ready
 
 chaos: $(VENV)/.ready
 	$(BIN)/python -m chaos $(ARGS)
+
+# The everyday jobs, on real DSH with your own model and key.
+eval: $(VENV)/.ready
+	$(BIN)/python -m evaluation $(ARGS)
 
 manifest: $(VENV)/.ready
 	$(BIN)/python -m session_messaging.hosts.dsh.manifest

@@ -1,0 +1,1 @@
+"""Everyday jobs, run with a real model or with the scripted one."""

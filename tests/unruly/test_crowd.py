@@ -1,0 +1,38 @@
+"""The README's sentence, on real DSH with the unruly scripted model, among 1,000 sessions with unhelpful titles."""
+
+from attrs import evolve
+
+from bench.homes import add_sessions
+from evaluation.jobs import JOBS, remember_the_login_fix
+from evaluation.plans import PLANS
+from evaluation.running import Runner
+from evaluation.scene import Limits
+from session_messaging.testing.unruly import Unruly
+from tests.test_docs import PAGES
+from tests.unruly.support import HABITS
+
+#: What the others concluded, each with a part of what the person will say.
+OTHER_WORK = ("I restyled the login page.", "I fixed the upload timeout.", "I fixed the session list.")
+
+
+def test_the_session_that_fixed_the_login_timeout_is_found_and_answers(start_dsh):
+    rig, model, job = start_dsh(), Unruly(1, PLANS, HABITS), JOBS["find"]
+    fixer = rig.open("Tuesday")
+    rig.model.scripts[fixer] = model
+    rig.prompt(fixer, remember_the_login_fix("heron4821"))
+    rig.idle()
+    for conclusion in OTHER_WORK:
+        rig.model.script = lambda step, conclusion=conclusion: conclusion
+        add_sessions(rig, 332)
+    rig.restart()
+    rig.idle()
+    assert rig.query("SELECT count(*) FROM sessions WHERE owner IS NULL") == [(1000,)]
+
+    def adopt_the_fixer(scene):
+        scene.peers, scene.words = [fixer], ["heron4821"]
+
+    rig.model.script = model
+    outcome = Runner(rig, Limits()).run(evolve(job, set_up=adopt_the_fixer), 1, workspace="main")
+
+    assert job.prompt in PAGES["README.md"]
+    assert not outcome.failure, model.transcript()
