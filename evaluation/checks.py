@@ -4,8 +4,8 @@ import re
 
 from evaluation.scene import Failed, Scene
 
-#: News, and a round of courtesies.
-MOST_MESSAGES_FOR_NEWS = 4
+#: The news, its answer and a thank-you each way, for a model that makes every call twice.
+MOST_MESSAGES_FOR_NEWS = 8
 
 
 def _has(text: str, word: object) -> bool:

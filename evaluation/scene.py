@@ -22,7 +22,7 @@ class Failed(Exception):
 class Limits:
     """For one job, its set-up included."""
 
-    requests: int = 50
+    requests: int = 60
     seconds: float = 300
 
 

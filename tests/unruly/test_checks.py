@@ -107,7 +107,7 @@ def test_a_ping_pong_that_ends_by_itself_fails(runner):
     turns = count()
 
     def talk_for_a_while(step):
-        return endless_talk(step) if not step.relays or next(turns) < 6 else None
+        return endless_talk(step) if not step.relays or next(turns) < 10 else None
 
     assert failure(runner, "tell", talk_for_a_while).startswith("the news took")
 

@@ -2,7 +2,7 @@
 
 from attrs import evolve
 
-from bench.homes import add_sessions
+from bench.homes import add_conversations, wait_for_index
 from evaluation.jobs import JOBS, remember_the_login_fix
 from evaluation.plans import PLANS
 from evaluation.running import Runner
@@ -11,8 +11,13 @@ from session_messaging.testing.unruly import Unruly
 from tests.test_docs import PAGES
 from tests.unruly.support import HABITS
 
-#: What the others concluded, each with a part of what the person will say.
-OTHER_WORK = ("I restyled the login page.", "I fixed the upload timeout.", "I fixed the session list.")
+TITLES = ("New session", "Help", "Question", "Continue", "Tuesday")
+#: What the others did, each with some of the words that the person will use.
+OTHER_WORK = (
+    ("The login page looks dated.", "I restyled the login page."),
+    ("Uploads hit a timeout.", "I fixed the upload timeout."),
+    ("The session list is slow.", "I fixed the session list, and changed its index."),
+)
 
 
 def test_the_session_that_fixed_the_login_timeout_is_found_and_answers(start_dsh):
@@ -21,11 +26,10 @@ def test_the_session_that_fixed_the_login_timeout_is_found_and_answers(start_dsh
     rig.model.scripts[fixer] = model
     rig.prompt(fixer, remember_the_login_fix("heron4821"))
     rig.idle()
-    for conclusion in OTHER_WORK:
-        rig.model.script = lambda step, conclusion=conclusion: conclusion
-        add_sessions(rig, 332)
+    others = [{"title": TITLES[number % 5], "turns": [OTHER_WORK[number % 3]]} for number in range(998)]
+    add_conversations(rig, others)
     rig.restart()
-    rig.idle()
+    wait_for_index(rig, rig.session("Help"))
     assert rig.query("SELECT count(*) FROM sessions WHERE owner IS NULL") == [(1000,)]
 
     def adopt_the_fixer(scene):
