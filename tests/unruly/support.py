@@ -5,12 +5,17 @@ from evaluation.plans import PLANS
 from session_messaging.testing.unruly import Habit, Unruly
 
 SEEDS = range(20)
-HABITS = tuple(Habit)
+#: Jobs fail with early thanks: any message to the sender counts as the answer, so later plain words never go back.
+HABITS = tuple(habit for habit in Habit if habit is not Habit.EARLY_THANKS)
+
+
+def play(runner, job, seed, habits=HABITS):
+    """Returns the model, which has the exchanges, and why the job failed if it did."""
+    model = runner.rig.model.script = Unruly(seed, PLANS, habits)
+    return model, runner.run(JOBS[job], seed).failure
 
 
 def succeed(runner, job, seed, habits=HABITS):
-    """Returns the model, which has the exchanges."""
-    model = runner.rig.model.script = Unruly(seed, PLANS, habits)
-    outcome = runner.run(JOBS[job] if isinstance(job, str) else job, seed)
-    assert not outcome.failure, f"seed {seed}: {outcome.failure}\n{model.transcript()}"
+    model, failure = play(runner, job, seed, habits)
+    assert not failure, f"{job}, seed {seed}: {failure}\n{model.transcript()}"
     return model

@@ -10,7 +10,7 @@ from evaluation.plans import PLANS
 from session_messaging.testing import Call, Step
 from session_messaging.testing.reading import mail_in
 from session_messaging.testing.unruly import Habit, Plan, Unruly
-from tests.unruly.support import SEEDS, succeed
+from tests.unruly.support import HABITS, SEEDS, play, succeed
 
 ID = re.compile(r"session-[0-9a-f-]{36}")
 
@@ -65,16 +65,17 @@ SIGNS = {
 def test_a_habit_shows_for_some_seed_and_never_without_it(runner, habit):
     job, sign = SIGNS[habit]
 
-    def shows(seed, *habits):
-        return any(map(sign, by_session(succeed(runner, job, seed, *habits))))
+    def shows(seed, habits):
+        model, _ = play(runner, job, seed, habits)
+        return any(map(sign, by_session(model)))
 
-    assert any(shows(seed) for seed in SEEDS)
+    assert any(shows(seed, {*HABITS, habit}) for seed in SEEDS)
     assert not shows(len(SEEDS), ())
 
 
 def replay(seed, steps, rename=str):
     """Each session's answers to `steps`. `rename` changes the ids, in what it reads and back in what it writes."""
-    model, answers = Unruly(seed, PLANS), {}
+    model, answers = Unruly(seed, PLANS, HABITS), {}
     for step in steps:
         read = Step(rename(step.session), rename(step.text), step.result and rename(step.result), step.tools)
         answers.setdefault(step.session, []).append(rename(repr(model(read))))
