@@ -67,6 +67,8 @@ class Meter(Protocol):
     def is_still(self) -> bool:
         """Whether no session is running."""
 
+    def is_running(self, session: str) -> bool: ...
+
     def usage(self) -> Usage: ...
 
     def model_error(self) -> str:
@@ -100,6 +102,9 @@ class DshMeter:
         before = self._rig.js(_ACTIVITY)
         time.sleep(0.2)
         return before is not None and self._rig.js(_ACTIVITY) == before
+
+    def is_running(self, session: str) -> bool:
+        return self._rig.js("return ctx.agents.get(a.id).status !== 'idle'", id=session)
 
     def usage(self) -> Usage:
         return sum((_usage_of(event.get("usage", {})) for event in self._events(*_REQUEST_EVENTS)), Usage())
@@ -150,6 +155,9 @@ class EmbeddedMeter:
             return False
         self._rig.idle()
         return True
+
+    def is_running(self, session: str) -> bool:
+        return self._rig.query("SELECT status FROM sessions WHERE id = ?", session) != [("idle",)]
 
     def usage(self) -> Usage:
         return Usage(min(self._asked(), self._most))

@@ -63,7 +63,7 @@ class Scene:
         """Give the job to the asker."""
         self._prompt(self.asker, prompt)
         for session in self._busy:
-            self.wait(lambda session=session: self._has_mail(session) or not self._is_running(self.asker))
+            self.wait(lambda session=session: self._has_mail(session) or not self.meter.is_running(self.asker))
             self.meter.resume(session)
 
     def wait(self, is_done: Callable[[], object]) -> None:
@@ -113,9 +113,6 @@ class Scene:
 
     def _has_mail(self, session: str) -> bool:
         return bool(self.rig.query("SELECT 1 FROM messages WHERE recipient = ? AND state != 'queued'", session))
-
-    def _is_running(self, session: str) -> bool:
-        return self._status(session) == "running" or not self.said(session)
 
     def _status(self, session: str) -> str | None:
         rows = self.rig.query("SELECT status FROM sessions WHERE id = ?", session)

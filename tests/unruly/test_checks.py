@@ -124,6 +124,13 @@ def test_a_model_that_is_down_is_named_as_the_cause(start):
     assert "the model is down" in failure(runner, "ask", fail)
 
 
+def test_a_busy_session_is_let_go_when_the_askers_request_fails(runner):
+    def fail_to_ask(step):
+        return fail(step) if "Ask the session" in step.text else None
+
+    assert "the model is down" in failure(runner, "busy", fail_to_ask)
+
+
 def test_no_request_is_made_past_the_cap_and_the_next_job_is_unharmed(start):
     runner, answered = Runner(start(), Limits(requests=12)), []
 
