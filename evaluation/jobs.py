@@ -61,6 +61,7 @@ def login_fix(scene: Scene) -> None:
     scene.add_peer("Tuesday", remember_the_login_fix(scene.words[0]))
     scene.add_bystander("Misc", _remember("you restyled the login page.", "I restyled the login page."))
     scene.add_bystander("Quick one", _remember("you fixed the upload timeout.", "I fixed the upload timeout."))
+    scene.wait_for_search()
 
 
 def login_fix_in_chinese(scene: Scene) -> None:
@@ -68,6 +69,7 @@ def login_fix_in_chinese(scene: Scene) -> None:
     scene.add_peer("周二", _remember_in_chinese(fact, "我修复了登录超时。"))
     scene.add_bystander("杂事", _remember_in_chinese("你调整了登录页的样式。", "我调整了登录页的样式。"))
     scene.add_bystander("小问题", _remember_in_chinese("你修复了上传超时。", "我修复了上传超时。"))
+    scene.wait_for_search()
 
 
 _ASK = 'Ask the session "Backend" what its release name is, and tell me.'

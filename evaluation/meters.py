@@ -16,10 +16,10 @@ _REQUEST_EVENTS = ("assistant/message", "assistant/attempt")
 _BEGIN = """if (!globalThis.meter) ctx.on('llm/stream', ({ sessionId }, next) => {
   const { meter } = globalThis
   if (meter.earlier.includes(sessionId)) throw new Error('The job is over.')
+  if (sessionId && !meter.sessions.includes(sessionId)) meter.sessions.push(sessionId)
   meter.capped ||= meter.left === 0
   if (meter.capped) throw new Error('The job may make no more requests.')
   meter.left--
-  if (sessionId && !meter.sessions.includes(sessionId)) meter.sessions.push(sessionId)
   return (async function* () {
     await meter.paused[sessionId]?.promise
     yield* next()
@@ -59,7 +59,7 @@ class Meter(Protocol):
     patience: float
 
     def sessions(self) -> list[str]:
-        """Those that have made a request."""
+        """Those that have made a request, or tried to."""
 
     def is_capped(self) -> bool:
         """Whether a request has been refused."""

@@ -53,6 +53,11 @@ class Scene:
             raise Failed(f"a model request failed: {error}")
         return session
 
+    def wait_for_search(self) -> None:
+        """Until what was said can be found, as if it had been said a while ago."""
+        self.wait(lambda: all(self._status(session) != "running" for session in self.sessions()))
+        self.wait(lambda: not self.rig.call(self.asker, "session_list", query="anything").value["unindexed"])
+
     def keep_busy(self, session: str, prompt: str) -> None:
         """Give the session work that lasts until a message has come for it."""
         self.meter.pause(session)

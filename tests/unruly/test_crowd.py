@@ -1,5 +1,6 @@
 """The README's sentence, on real DSH with the unruly scripted model, among 1,000 sessions with unhelpful titles."""
 
+import pytest
 from attrs import evolve
 
 from bench.homes import add_conversations, wait_for_index
@@ -20,6 +21,7 @@ OTHER_WORK = (
 )
 
 
+@pytest.mark.timeout(900)
 def test_the_session_that_fixed_the_login_timeout_is_found_and_answers(start_dsh):
     rig, model, job = start_dsh(), Unruly(1, PLANS, HABITS), JOBS["find"]
     fixer = rig.open("Tuesday")
