@@ -98,7 +98,7 @@ class MessageQueries:
             WHERE sender = ?1 AND recipient = ?2 AND created > ?3 AND created < ?4 AND digest = ?5 AND state != 'failed'
             AND (id = ?6 OR NOT EXISTS (
                 SELECT 1 FROM messages INDEXED BY messages_to WHERE recipient = ?1 AND seq > first.seq AND sender = ?2
-                AND iif(kind = 'notice', regarding = first.id AND topic = 'ended', kind != 'answer' OR state = 'read')
+                AND iif(kind = 'notice', topic = 'ended', kind != 'answer' OR state = 'read')
             ))""",
             (sender.id, draft.recipient.id, *self.repeat_span(sender), digest_of(draft), sender.turn.unconfirmed),
         )
