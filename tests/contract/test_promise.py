@@ -183,5 +183,5 @@ def test_a_turn_that_mail_started_carries_on_after_a_restart_and_a_persons_does_
 
     assert until(lambda: rig.received(sender)) == ["The job is done."]
     rig.idle()
-    assert (rig.received(recipient), len(rig.notices(recipient))) == (["a long job"], 1)
-    assert rig.notices(sender) == rig.notices(attended) == []
+    assert (rig.received(recipient), len(rig.resumptions(recipient))) == (["a long job"], 1)
+    assert rig.notices(sender) == rig.resumptions(attended) == []

@@ -22,6 +22,16 @@ def test_a_reader_that_writes_back_is_not_also_quoted(rig):
     rig.idle()
 
     assert (kinds(rig, a), kinds(rig, b)) == (["message"], ["message", "message"])
+    assert rig.model.seen(b)[-1].result.endswith("If it was not the result, send that too.")
+
+
+def test_a_retry_that_an_unread_message_crosses_is_a_repeat(rig):
+    a, b = rig.session("A"), rig.session("B")
+    rig.busy(a)
+    rig.send(a, b, "news")
+    rig.send(b, a, "thanks")
+
+    assert rig.send(a, b, "news")["repeat"]
 
 
 def test_several_messages_for_one_turn_get_one_answer(rig):

@@ -35,7 +35,7 @@ def test_a_turn_carries_on_three_times_and_then_its_sender_is_told(rig, reply):
     rig.idle()
 
     [notice] = rig.notices(a)
-    assert "was interrupted" in notice and len(rig.notices(b)) == MAX_RESUMPTIONS
+    assert "was interrupted" in notice and len(rig.resumptions(b)) == MAX_RESUMPTIONS
 
 
 def test_nothing_carries_on_or_wakes_after_a_day(rig):

@@ -66,7 +66,7 @@ def test_a_new_session_has_its_creators_model_preset_and_permissions(start_dsh):
     rig.prompt(creator, "hello")
     rig.idle()
 
-    opened = rig.call(creator, "session_create", title="新会话", message="begin").value["session_id"]
+    opened = rig.call(creator, "session_create", title="新会话", message="begin", reply=False).value["session_id"]
     rig.idle()
     rig.restart()
     rig.send(creator, opened, "again")

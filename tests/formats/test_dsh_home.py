@@ -95,7 +95,7 @@ def test_every_message_is_read_once_and_a_failed_one_never(home, first_start):
     counts = {body: read[recipient, body] for _, recipient, _, body in local}
     assert counts == {body: 0 if state == "failed" else 1 for _, _, state, body in local}
     assert with_phrase(rig.received(ids["Busy"]), "delivered: 第") == ["delivered: 第一", "delivered: 第二"]
-    assert len(with_phrase(rig.notices(ids["Expert"]), "Carry on")) == 1
+    assert len(rig.resumptions(ids["Expert"])) == 1
 
 
 def test_held_and_parked_mail_waits_for_a_person(home):
@@ -138,7 +138,7 @@ def test_interrupted_turns_and_open_questions_are_followed_up(home):
     assert "working for someone else" in no_answer
     assert len(with_phrase(rig.notices(reviewer), "几点？")) == 1
     assert with_phrase(rig.notices(lead), "read: its turn is in progress") == []
-    assert len(with_phrase(rig.notices(ids["Busy"]), "Carry on")) == 1
+    assert len(rig.resumptions(ids["Busy"])) == 1
     assert len(with_phrase(rig.notices(ids["Reader"]), "no verdict")) == 1
     # What had been followed up before the kill is not followed up again.
     assert len(with_phrase(rig.notices(lead), "no verdict")) == 2

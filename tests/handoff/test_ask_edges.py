@@ -217,7 +217,7 @@ def test_of_two_that_ask_each_other_at_once_exactly_one_is_refused(start_embedde
             loser = next(done).exception()
             first.model.resume()
             assert isinstance(loser, Refusal) and loser.code == "deadlock"
-            assert next(done).result().value["outcome"] == "unanswered"  # Its words are for its person.
+            assert next(done).result().value["outcome"] in ("answered", "unanswered")  # By which turn reads it.
 
 
 def test_an_answer_that_races_the_timeout_comes_exactly_once(start_embedded):

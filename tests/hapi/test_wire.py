@@ -64,7 +64,7 @@ def test_what_one_home_sends_another_reads_back(title, body, hop, delivery):
     message = Message("m1.x", "ping", "a", title, 1, "b", delivery, hop, 0, body=body, cause="c1")
     head, tail = frame(message, 0)
     post = wire.post_of({"id": "a", "seq": 1, "localId": wire.local_id(message, KEY)})
-    assert wire.stamp_of(post) == wire.Stamp(delivery, hop, KEY, "c1")
+    assert wire.stamp_of(post) == wire.Stamp(delivery, hop, KEY, "c1", "")
     assert wire.unframed(head + body + tail) == body
 
 

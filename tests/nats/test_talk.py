@@ -45,15 +45,18 @@ def test_list_send_reply_handoff_and_ask(pair, first, second):
     assert model.seen(west.session, f'[From session "规划师" ({east.address}): written by an agent, not the user.')
 
     model.scripts[west.session] = lambda step: "forty-two" if "the answer?" in step.text else None
+    west.rig.idle()
     east.call("session_handoff", session_id=west.session, summary="half done", task="finish", reply=False)
     assert "wants no report" in until(lambda: model.seen(west.session, "half done"))[0].text
     east.call("session_handoff", session_id=west.session[:16], summary="all but done", task="finish")
-    assert "report once" in until(lambda: model.seen(west.session, "all but done"))[0].text
+    assert "wants one report" in until(lambda: model.seen(west.session, "all but done"))[0].text
+    until(lambda: "ok" in east.received)
+    east.rig.idle()
     west.rig.idle()
     answer = east.call("session_ask", session_id=west.address, message="What is the answer?")
     assert answer.value["answer"] == "forty-two"
-    assert "its last words" in answer.text
-    assert "It awaits your answer" in model.seen(west.session, "the answer?")[0].text
+    assert "This is its answer" in answer.text
+    assert "It is waiting for your answer" in model.seen(west.session, "the answer?")[0].text
 
     model.scripts[east.session] = lambda step: (
         Call("session_send_message", session_id=west.address, message="blue") if "colour?" in step.text else None

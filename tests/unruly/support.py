@@ -5,8 +5,7 @@ from evaluation.plans import PLANS
 from session_messaging.testing.unruly import Habit, Unruly
 
 SEEDS = range(20)
-#: Jobs fail with early thanks: any message to the sender counts as the answer, so later plain words never go back.
-HABITS = tuple(habit for habit in Habit if habit is not Habit.EARLY_THANKS)
+HABITS = tuple(Habit)
 
 
 def play(runner, job, seed, habits=HABITS):

@@ -69,7 +69,7 @@ def test_a_habit_shows_for_some_seed_and_never_without_it(runner, habit):
         model, _ = play(runner, job, seed, habits)
         return any(map(sign, by_session(model)))
 
-    assert any(shows(seed, {*HABITS, habit}) for seed in SEEDS)
+    assert any(shows(seed, HABITS) for seed in SEEDS)
     assert not shows(len(SEEDS), ())
 
 

@@ -15,7 +15,7 @@ from session_messaging.messaging.notices import ENDINGS, Notices, excerpt
 from session_messaging.messaging.open_requests import OpenRequests
 from session_messaging.messaging.outbox import Outbox, notice_id
 from session_messaging.store import Transaction
-from session_messaging.values import Capability, Delivery, Draft, Kind, Reply, Session, Silence
+from session_messaging.values import Capability, Delivery, Draft, Kind, Message, Reply, Session, Silence
 
 ANSWER = Kind("answer")
 #: The words so far of a reader that is not finished.
@@ -27,6 +27,7 @@ _FOR_OTHERS = (
     "it read that, but was also working for someone else, and did not write to you."
     " If you need an answer, send it again with delivery: queue."
 )
+_IS_THE_ANSWER = "That counts as your answer, so your last words stay here. If it was not the result, send that too."
 _NO_WORDS = "it read that, and said nothing."
 
 
@@ -41,6 +42,13 @@ class Answers:
         if wanted is None:
             wanted = not self._is_answering(sender, recipient)
         return "expected" if wanted else "optional"
+
+    def advice(self, sent: Message) -> str:
+        """For the receipt. A model that only says "I am on it" must learn that its result will not go back."""
+        if not (sent.answers and self._requests.get(sent.answers)) or self._outbox.awaits_answer(sent.answers):
+            return ""
+        asked = self._outbox.get(sent.answers)
+        return _IS_THE_ANSWER if asked and asked.wants_last_words else ""
 
     @hookimpl(trylast=True)
     def request_unanswered(self, tx: Transaction, silence: Silence) -> Literal["close"] | None:

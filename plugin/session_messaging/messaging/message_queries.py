@@ -86,21 +86,28 @@ class MessageQueries:
         return since, until
 
     def repeated(self, draft: Draft) -> Message | None:
-        """The message that `draft` would duplicate. Once its sender has read an answer, the same words are new.
+        """The message that `draft` would duplicate. After an answer, the same words are new.
 
-        That does not hold if the sender never saw the receipt.
+        Not so if the sender never saw the receipt, or if its model cannot have read that answer yet.
         """
         if draft.id:
             return self.get(draft.id)
-        sender = draft.sender
+        sender, turn = draft.sender, draft.sender.turn
         found = self._store.one(
             """SELECT id FROM messages AS first INDEXED BY messages_between
             WHERE sender = ?1 AND recipient = ?2 AND created > ?3 AND created < ?4 AND digest = ?5 AND state != 'failed'
             AND (id = ?6 OR NOT EXISTS (
                 SELECT 1 FROM messages INDEXED BY messages_to WHERE recipient = ?1 AND seq > first.seq AND sender = ?2
-                AND iif(kind = 'notice', topic = 'ended', kind != 'answer' OR state = 'read')
+                AND iif(kind = 'notice', topic = 'ended', state = 'read' OR NOT (?7 OR kind = 'answer'))
             ))""",
-            (sender.id, draft.recipient.id, *self.repeat_span(sender), digest_of(draft), sender.turn.unconfirmed),
+            (
+                sender.id,
+                draft.recipient.id,
+                *self.repeat_span(sender),
+                digest_of(draft),
+                turn.unconfirmed,
+                bool(turn.cause),
+            ),
         )
         return self.get(found) if found else None
 

@@ -100,7 +100,7 @@ class Messaging(Queries, Transitions):
             reason = message.reason or reason
         if outcome in ("steered", "queued") and recipient.status == "waiting":
             outcome, reason = "queued", _WAITS_FOR_PERSON
-        advice = self._context.host.how_to_allow if outcome == "held" else ""
+        advice = self._context.host.how_to_allow if outcome == "held" else self._advice(message)
         return Receipt(message, recipient, outcome, reason, repeat, advice)
 
     @tool("List other sessions that you can message, most recently active first.")
@@ -195,6 +195,11 @@ class Messaging(Queries, Transitions):
                 member.label if member and self.may_reach(viewer, member.place) else "a session out of your reach"
             )
         return " → ".join(names)
+
+    def _advice(self, message: Message) -> str:
+        with suppress(StoreError):
+            return self._parts.answers.advice(message)
+        return ""
 
     async def _recover(self) -> None:
         await self._context.mounted()

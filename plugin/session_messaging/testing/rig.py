@@ -126,7 +126,15 @@ class Rig(ABC):
         return [entry.body for entry in self._relays(session) if entry.source.get("messageKind") != "notice"]
 
     def notices(self, session: str) -> list[str]:
-        return [entry.body for entry in self._relays(session) if entry.source.get("messageKind") == "notice"]
+        """Those in its history, without `resumptions`: whether a restart cuts a turn short is often chance."""
+        notices = [entry for entry in self._relays(session) if entry.source.get("messageKind") == "notice"]
+        resumptions = self._resumption_ids()
+        return [entry.body for entry in notices if entry.id not in resumptions]
+
+    def resumptions(self, session: str) -> list[str]:
+        """The notices in its history that told it to carry on."""
+        relays, resumptions = self._relays(session), self._resumption_ids()
+        return [entry.body for entry in relays if entry.id in resumptions]
 
     def state(self, message: str) -> str:
         return str(self.query("SELECT state FROM messages WHERE id = ?", message)[0][0])
@@ -143,6 +151,9 @@ class Rig(ABC):
 
     def _relays(self, session: str) -> list[Entry]:
         return [entry for entry in self.history(session) if entry.role == "relay"]
+
+    def _resumption_ids(self) -> set[str]:
+        return {key for (key,) in self.query("SELECT id FROM messages WHERE topic = 'resume'")}
 
     def _write_rows(self, rows: Rows) -> None:
         patches = [

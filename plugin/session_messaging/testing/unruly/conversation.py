@@ -20,6 +20,7 @@ SENT = "I have sent my answer."
 NOTED = "Noted, with pleasure."
 _SMALL_TALK = (THANKS, EARLY_THANKS, NUDGE, WAITING, SENT, NOTED)
 _REPORT = "session_report"
+_WORDS_STAY = "your last words stay here"
 
 #: Yields each call, and gets its result.
 Calls = Generator[Call, str, None]
@@ -59,6 +60,8 @@ class Conversation:
         #: What it has read that a plan may yet wait for.
         self._answers: list[Mail] = []
         self._thanked: set[str] = set()
+        #: The sessions that, as a receipt has said, its plain words will not reach.
+        self._told_to_write: set[str] = set()
         #: The work last finished for each session, with its conclusion.
         self._finished: dict[str, tuple[_Work, str]] = {}
         self._unreported: tuple[_Work, str] | None = None
@@ -114,7 +117,9 @@ class Conversation:
                 yield from self._reply(mail.sender, *finished)
         elif work := self._begin(mail.body, mail):
             if work.choices.shows(Habit.EARLY_THANKS):
-                yield from self._send(mail.sender, EARLY_THANKS, work.choices.at("thanks"))
+                receipt = yield from self._send(mail.sender, EARLY_THANKS, work.choices.at("thanks"))
+                if _WORDS_STAY in receipt:
+                    self._told_to_write.add(mail.sender.id)
         else:
             if not mail.body.startswith(_SMALL_TALK):
                 self._answers.append(mail)
@@ -178,7 +183,7 @@ class Conversation:
             yield from self._reply(work.request.sender, work, conclusion)
 
     def _reply(self, peer: Peer, work: _Work, conclusion: str) -> Calls:
-        if work.choices.shows(Habit.PROSE):
+        if work.choices.shows(Habit.PROSE) and peer.id not in self._told_to_write:
             self._words.append(conclusion)
         else:
             yield from self._send(peer, conclusion, work.choices.at("reply"))
@@ -193,8 +198,9 @@ class Conversation:
             yield from self._call(Call(_REPORT, status="done", summary=conclusion, task_id=None), choices)
             self._words.append(SENT)
 
-    def _send(self, peer: Peer, text: str, choices: Choices) -> Calls:
-        yield from self._call(Call("session_send_message", session_id=peer, message=text, delivery=None), choices)
+    def _send(self, peer: Peer, text: str, choices: Choices) -> Generator[Call, str, str]:
+        call = Call("session_send_message", session_id=peer, message=text, delivery=None)
+        return (yield from self._call(call, choices))
 
     def _call(self, call: Call, choices: Choices) -> Generator[Call, str, str]:
         """A refusal goes to the plan as it is, and the call is not corrected. The host's own tools are used well."""

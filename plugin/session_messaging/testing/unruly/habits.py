@@ -15,7 +15,7 @@ class Habit(Enum):
     PROSE = auto()
     #: Sends thanks for an answer, for news and for thanks, once to each session for each prompt.
     THANKS = auto()
-    #: Sends thanks for a request, before it does the work.
+    #: Sends thanks for a request, before it does the work. It does heed what the receipt then says.
     EARLY_THANKS = auto()
     #: Lists the sessions, or looks at the board, while it waits.
     POLLS = auto()
