@@ -16,11 +16,11 @@ from session_messaging.events import (
     Removed,
     Woken,
 )
-from session_messaging.exports import Export, Record
+from session_messaging.exports import Export, Record, Summary
 from session_messaging.markers import hookimpl, hookspec
 from session_messaging.messaging import Address, Messaging, Receipt
 from session_messaging.messaging.addressing import MAX_ADDRESS, check_recipient
-from session_messaging.messaging.causes import ALLOWANCE_HOLD, new_cause
+from session_messaging.messaging.causes import ALLOWANCE_HOLD, Cost, new_cause
 from session_messaging.messaging.checkouts import Worktree
 from session_messaging.messaging.choices import Choices, RightsName
 from session_messaging.messaging.creation import SessionPlan
@@ -77,6 +77,7 @@ from session_messaging.values import (
     Status,
     TurnEnd,
     TurnState,
+    Wait,
     quote,
     shorten,
 )
@@ -107,6 +108,7 @@ __all__ = [
     "Contents",
     "Context",
     "Continued",
+    "Cost",
     "Delivery",
     "Draft",
     "Dropped",
@@ -164,6 +166,7 @@ __all__ = [
     "Status",
     "Store",
     "StoreError",
+    "Summary",
     "Text",
     "Tone",
     "Tool",
@@ -172,6 +175,7 @@ __all__ = [
     "TurnEnd",
     "TurnState",
     "Unreachable",
+    "Wait",
     "Woken",
     "Worktree",
     "age",

@@ -68,6 +68,8 @@ class Ended:
     background: tuple[float, ...] = ()
     #: A crash or a quit interrupted it, so it may carry on.
     cut_short: bool = False
+    #: It failed because the model was out of reach or out of credit, so it is retried for some hours.
+    outage: bool = False
 
 
 @frozen

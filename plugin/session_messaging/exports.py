@@ -1,4 +1,4 @@
-"""A plugin's part of `session-messaging log`."""
+"""A plugin's part of `session-messaging log` and of `session-messaging report`."""
 
 from collections.abc import Callable, Sequence
 
@@ -33,3 +33,13 @@ class Export:
     states: Sequence[str]
     #: Gives every record, or those of one session's id, oldest first. The store may not have been upgraded yet.
     read: Callable[[Store, str | None], Sequence[Record]]
+
+
+@frozen
+class Summary:
+    """What a plugin class gives from a static `summary(store, since)`. The store may not have been upgraded yet."""
+
+    #: A paragraph of the report. With none, the plugin is left out of it.
+    lines: Sequence[str]
+    #: The keys that it adds to `--json`.
+    value: Json

@@ -37,6 +37,7 @@ from session_messaging.values import (
     SessionId,
     Silence,
     TurnEnd,
+    Wait,
 )
 
 # Mounting
@@ -219,8 +220,8 @@ def turn_ended(tx: Transaction, turn: TurnEnd) -> None:
     """
 
 
-@hookspec(firstresult=True)
-def is_waiting(session: Session, since: float) -> bool | None:
+@hookspec
+def is_waiting(session: Session, since: float) -> Wait | None:
     """Provider: say that an idle session is not finished, because work that it started is still going on.
 
     Called before `request_unanswered`, if the core itself sees nothing that the session waits for. If the same object
@@ -228,7 +229,8 @@ def is_waiting(session: Session, since: float) -> bool | None:
 
     :param session: The reader of an open request.
     :param since: When it read that request. Work from before then does not count.
-    :returns: True if it waits for something of yours that will wake it, and otherwise None.
+    :returns: "bounded" if it waits for something of yours that is sure to wake it. "open_ended" if that may never
+        come, which leads to `request_delayed`. Otherwise None. Among all results, "bounded" comes first.
     """
 
 

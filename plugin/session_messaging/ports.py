@@ -135,6 +135,16 @@ class Host:
         """For `STOP`: stop a session and archive it."""
         raise NotImplementedError
 
+    async def interrupt(self, session: SessionId, *, turn: bool, jobs_since: float | None) -> None:
+        """Work was cancelled. If `turn`, end the running one as interrupted, and go on with the inbox afterwards.
+
+        Also end the jobs and sub-agents that were started since `jobs_since`. Without this, the session is only told.
+        """
+
+    async def last_active(self, session: SessionId) -> float:
+        """When the model or a tool of a loaded session last did something. Without this, only whole turns count."""
+        return 0
+
     async def forget_workspace(self, workspace: str) -> None:
         """For `STOP`: unregister a workspace, leaving its files alone."""
         raise NotImplementedError

@@ -24,6 +24,8 @@ Outcome = Literal["steered", "started", "resumed", "queued", "parked", "held"]
 Reply = Literal["none", "optional", "expected", "awaited"]
 #: How long a request stays open: until its reader writes back, or until its plugin closes it. Empty: it is no request.
 Request = Literal["", "until_reply", "until_closed"]
+#: A wait is bounded if its end, good or bad, is sure to be reported. One for a job, such as a dev server, is not.
+Wait = Literal["bounded", "open_ended"]
 Ending = Literal["completed", "stopped", "failed", "interrupted"]
 #: A message's new state, or news of the turn that it started: that waits for a person, or did not complete.
 ReportEvent = Literal["held", "parked", "read", "failed", "stalled", "ended"]
@@ -105,11 +107,15 @@ class TurnState:
     attended: bool = False
     #: A background job or a sub-agent has reported in it.
     continued: bool = False
+    #: Its work was cancelled, so the host is to end it.
+    cancelled: bool = False
     #: Those of the last turn, which background work may carry on.
     last_cause: CauseId = NO_CAUSE
     last_hop: int = 0
     #: When the latest of the jobs and sub-agents that outlived the last turn was started; 0 if none did.
     background_at: float = 0
+    #: The host is to end the jobs and sub-agents that were started since then, for work that was cancelled.
+    cancel_since: float = 0
     #: What it sent last, if its turn was then cut short: it may not have seen the receipt.
     unconfirmed: MessageId | None = None
 
@@ -147,6 +153,8 @@ class Session:
     blank: bool = False
     archived: bool = False
     active_at: float = 0
+    #: While it is waiting: what it has asked a person, in its agent's words, if the host says.
+    question: str = ""
     origin: Origin = Origin()
     attention: Attention = Attention()
     turn: TurnState = TurnState()
@@ -273,6 +281,8 @@ class Message:
     renewed: float = 0
     #: After a failed attempt at delivery, when the next may be made.
     retry_at: float = 0
+    #: For a notice that was sent as context: when it wakes its recipient, if that has not read it by then.
+    wakes_at: float = 0
     via: str = ""
     #: As its `Kind` or its `reply` said when it was sent.
     request: Request = ""
@@ -344,6 +354,7 @@ class TurnEnd:
     messages: tuple[MessageId, ...]
     #: When each job and sub-agent that outlives it was started.
     background: tuple[float, ...] = ()
+    tokens: int = 0
 
 
 @frozen

@@ -14,7 +14,7 @@ def splice(*inserted, removed=0, canceled=False):
 
 
 def end(reason, cause=None):
-    return event("turn/end", reason=reason, cause=cause, text="", background=[])
+    return event("turn/end", reason=reason, cause=cause, error=None, text="", background=[])
 
 
 ADD, CLAIM, DISCARD = splice("m"), splice(removed=1), splice(removed=1, canceled=True)

@@ -50,7 +50,7 @@ def _converse(child: "subprocess.Popen[bytes]", home: str) -> str | None:
         writer.write(json.dumps({"jsonrpc": "2.0", **packet}).encode() + b"\n")
         writer.flush()
 
-    facts = {"cwd": home, "activeAt": now, "live": True, "status": "idle", "waiting": False, "sandbox": "read-only"}
+    facts = {"cwd": home, "activeAt": now, "live": True, "status": "idle", "questions": [], "sandbox": "read-only"}
     sessions = [
         {"id": name, "title": name, "blank": False, "dependent": False, **facts} for name in ("sender", "recipient")
     ]

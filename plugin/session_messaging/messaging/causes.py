@@ -69,8 +69,13 @@ class Causes:
         return SPENT if reserved >= allowances * self.max_turns else None
 
     def cost(self, cause: CauseId) -> Cost:
-        [row] = self._store.all("SELECT session, turns, tokens FROM causes WHERE id = ?", (cause,))
-        return Cost(*row)
+        cost = self.find_cost(cause)
+        assert cost
+        return cost
+
+    def find_cost(self, cause: CauseId) -> Cost | None:
+        rows = self._store.all("SELECT session, turns, tokens FROM causes WHERE id = ?", (cause,))
+        return Cost(*rows[0]) if rows else None
 
     def is_under_way(self, cause: CauseId) -> bool:
         """Whether an open session is still to read mail that reserves one of its turns."""

@@ -10,6 +10,7 @@ from attrs import define, field
 
 from session_messaging.errors import Refusal, StoreError, Unreachable
 from session_messaging.markers import hookimpl
+from session_messaging.messaging.cancelling import Cancelling
 from session_messaging.messaging.delivery import RETRYING, Deliverer, Watchers
 from session_messaging.messaging.directory import Directory
 from session_messaging.messaging.openings import Openings
@@ -41,10 +42,12 @@ class _Route:
 
 
 class Courier:
-    def __init__(self, context: Context, directory: Directory, outbox: Outbox, openings: Openings) -> None:
+    def __init__(
+        self, context: Context, directory: Directory, outbox: Outbox, openings: Openings, cancelling: Cancelling
+    ) -> None:
         self._context, self._store, self._peers = context, context.store, context.peers
         self._outbox = outbox
-        self._deliverer = Deliverer(context, directory, outbox, openings)
+        self._deliverer = Deliverer(context, directory, outbox, openings, cancelling)
         self._routes: dict[SessionId, _Route] = {}
         #: Sessions with mail in their inboxes, which another process may withdraw.
         self._occupied: set[SessionId] = set()

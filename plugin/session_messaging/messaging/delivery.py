@@ -9,6 +9,7 @@ from itertools import takewhile
 from attrs import evolve, frozen
 
 from session_messaging.errors import Refusal, Unreachable
+from session_messaging.messaging.cancelling import Cancelling
 from session_messaging.messaging.directory import Directory
 from session_messaging.messaging.openings import Openings
 from session_messaging.messaging.outbox import BEHIND, Outbox
@@ -32,9 +33,12 @@ class Watchers:
 
 
 class Deliverer:
-    def __init__(self, context: Context, directory: Directory, outbox: Outbox, openings: Openings) -> None:
+    def __init__(
+        self, context: Context, directory: Directory, outbox: Outbox, openings: Openings, cancelling: Cancelling
+    ) -> None:
         self._store, self._hooks, self._me = context.store, context.hooks, context.peers.id
         self._directory, self._outbox, self._openings = directory, outbox, openings
+        self._cancelling = cancelling
 
     async def round(self, recipient: SessionId, watchers: Watchers) -> bool:
         """Says whether mail is left in the inbox. Raises `Unreachable` if it must wait, `Refusal` if it must fail."""
@@ -56,6 +60,9 @@ class Deliverer:
             return False
         if self._store.changes != changes:
             session = self._directory.get(recipient) or session
+        if session.turn.cancel_since:
+            await self._cancelling.carry_out(session)
+            return await self.round(recipient, watchers)
         if not (session.can(Capability.WAKE) or session.is_busy):  # Its inbox may not know yet that the turn has ended.
             contents = evolve(contents, awake=False)
         waiting, mail = self._out_of_place(session, contents)

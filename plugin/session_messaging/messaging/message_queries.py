@@ -51,6 +51,10 @@ class MessageQueries:
         expiry: float | None = self._store.one(f"SELECT min(expires) FROM messages {_HELD}")
         return expiry
 
+    def deferred(self) -> list[Message]:
+        """The notices that will wake their recipients later, soonest first."""
+        return self._select("INDEXED BY messages_deferred WHERE wakes_at > 0 AND settled IS NULL ORDER BY wakes_at")
+
     def last_sent(self, sender: SessionId) -> Message | None:
         clause = "INDEXED BY messages_from WHERE sender = ? AND digest IS NOT NULL ORDER BY seq DESC LIMIT 1"
         return next(iter(self._select(clause, (sender,))), None)

@@ -70,6 +70,7 @@ class Notices:
         regarding: MessageId | None = None,
         topic: str = "",
         data: Json | None = None,
+        wakes_at: float = 0,
     ) -> None:
         """As `Messaging.notify`, in the transaction that is open."""
         target = self._directory.get(recipient)
@@ -92,6 +93,7 @@ class Notices:
                 regarding=regarding,
                 topic=topic,
                 data=data or {},
+                wakes_at=wakes_at,
             )
             self._outbox.post_notice(notice)
 

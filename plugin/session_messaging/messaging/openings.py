@@ -50,8 +50,12 @@ class Openings:
 
     @hookimpl(trylast=True)
     def message_changed(self, message: Message) -> None:
-        """A session whose first message failed before it came to exist never will."""
-        session = self._directory.get(message.recipient) if message.state == "failed" else None
+        """A session whose first message failed before it came to exist never will.
+
+        A plugin that withdraws its own first message may send it again, or else drops the session itself.
+        """
+        is_final = message.state == "failed" and (message.kind == CREATE or message.code != "withdrawn")
+        session = self._directory.get(message.recipient) if is_final else None
         if session and _is_unopened(session) and self._is_first(session, message) and not self._first(session):
             self._directory.remove(session)
 

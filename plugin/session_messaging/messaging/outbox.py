@@ -90,6 +90,15 @@ class Outbox(MessageQueries):
             notice = evolve(notice, delivery="context")
         self._insert(notice, len(notice.body.encode()), None)
 
+    def end_deferral(self, notice: Message) -> None:
+        """Its `wakes_at` has come. The turn that it starts counts like any other."""
+        try:
+            spent = self._causes.check(self._store.transaction, evolve(notice, delivery="steer"))
+        except Refusal:
+            self._change(notice.id, wakes_at=0)
+        else:
+            self._change(notice.id, wakes_at=0, delivery="steer", **(self._held(spent) if spent else _QUEUED))
+
     def judge(self, draft: Draft) -> Hold | None:
         """What the policies would say to `draft`, without sending it. Raises `Refusal`."""
         message = self._compose(draft, draft.answers, False)

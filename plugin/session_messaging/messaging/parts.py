@@ -2,6 +2,7 @@
 
 from session_messaging.messaging.addressing import Addressing
 from session_messaging.messaging.answers import Answers
+from session_messaging.messaging.cancelling import Cancelling
 from session_messaging.messaging.causes import Causes
 from session_messaging.messaging.config import Config
 from session_messaging.messaging.courier import Courier
@@ -35,7 +36,8 @@ class Parts:
     def __init__(self, context: Context, config: Config) -> None:
         self.reach = reach = Reach(config.cross_workspace, config.scope, config.allow_cwds)
         self.directory = directory = Directory(context.store, context.hooks)
-        causes, trust = Causes(context, config.max_turns), Trust(context, config)
+        self.causes = causes = Causes(context, config.max_turns)
+        trust = Trust(context, config)
         self.outbox = outbox = Outbox(context, config, directory, causes)
         self.addressing = Addressing(directory, context.hooks, reach, self.places)
         open_requests = OpenRequests(context.store)
@@ -43,12 +45,13 @@ class Parts:
         self.waits = Waits(context, directory, outbox, open_requests)
         self.requests = requests = Requests(context, directory, outbox, open_requests, self.waits)
         self.answers = Answers(directory, outbox, notices, open_requests)
-        interruptions = Interruptions(context, directory, outbox, notices, open_requests, requests)
+        self.interruptions = interruptions = Interruptions(context, directory, outbox, notices, open_requests, requests)
         self.turns = TurnRecorder(context, directory, outbox, causes, notices, requests, interruptions)
         self.leases = Leases(context, directory)
         self.worktrees = Worktrees(context, directory, self.leases)
         self.openings = Openings(context, directory, outbox, self.worktrees)
-        self.courier = Courier(context, directory, outbox, self.openings)
+        self.cancelling = Cancelling(context, directory, outbox, open_requests)
+        self.courier = Courier(context, directory, outbox, self.openings, self.cancelling)
         self.holds = Holds(directory, outbox, causes, trust)
         self.hold_wording = HoldWording(directory, causes)
         self.host_checks = HostChecks(context)

@@ -13,6 +13,7 @@ from session_messaging.messaging.answers import ANSWER, INTERIM, NO_ANSWER
 from session_messaging.messaging.choices import Choices, RightsName
 from session_messaging.messaging.config import MAX_LISTED
 from session_messaging.messaging.config import Config as Settings
+from session_messaging.messaging.cost_summary import cost_summary
 from session_messaging.messaging.listing import listing
 from session_messaging.messaging.parts import Parts
 from session_messaging.messaging.queries import Queries
@@ -39,6 +40,7 @@ class Messaging(Queries, Transitions, Workers):
 
     Config = Settings
     steps = tables.STEPS
+    summary = staticmethod(cost_summary)
     kinds = (Kind("message"), ANSWER, INTERIM, NO_ANSWER)
 
     def __init__(self, context: Context, config: Settings) -> None:
@@ -59,6 +61,7 @@ class Messaging(Queries, Transitions, Workers):
         for work in (self._recover(), self._parts.questions.run(), self._review_requests(), self._prune()):
             context.spawn(work)
         context.spawn(self._parts.worktrees.sweep())
+        context.spawn(self._parts.interruptions.run())
 
     async def ready(self) -> None:
         """Wait until the directory has been reconciled with the host."""
@@ -167,6 +170,11 @@ class Messaging(Queries, Transitions, Workers):
         if self._parts.addressing.is_title_shared(caller, session):
             result = Result(f"{result.text} Another session has this title too, so use the id.", result.value)
         return result
+
+    async def last_active(self, session: Session) -> float:
+        """When it last showed a sign of life within a turn. 0 unless this process has it open."""
+        is_here = session.owner == self._context.peers.id and session.host == self._context.host.name
+        return await self._context.host.last_active(session.id) if is_here else 0
 
     def deliver_soon(self, session: SessionId) -> None:
         """Have a round of delivery run for `session`, because its inbox has changed or can be reached again."""

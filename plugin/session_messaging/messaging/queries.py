@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Sequence
 
+from session_messaging.messaging.causes import Cost
 from session_messaging.messaging.hold_wording import Description
 from session_messaging.messaging.holds import Held
 from session_messaging.messaging.listing import describe
 from session_messaging.messaging.parts import Parts
 from session_messaging.messaging.waits import is_in_turn
 from session_messaging.runtime import Context
-from session_messaging.values import Delivery, Draft, Hold, Message, MessageId, Reply, Session, SessionId
+from session_messaging.values import CauseId, Delivery, Draft, Hold, Message, MessageId, Reply, Session, SessionId
 
 
 class Queries:
@@ -118,6 +119,18 @@ class Queries:
     def is_finished(self, session: Session, since: float) -> bool:
         """Whether it is idle, and waits for nothing that it began after `since`."""
         return not is_in_turn(session) and self._parts.waits.of(session, since) is None
+
+    def next_retry(self, session: SessionId) -> float | None:
+        """When its failed turn will be tried again, if it will."""
+        return self._parts.interruptions.next_retry(session)
+
+    def cost(self, cause: CauseId) -> Cost | None:
+        """The turns and tokens that one prompt has set off. None if it has sent nothing, or is no longer kept."""
+        return self._parts.causes.find_cost(cause)
+
+    def is_working_for_others(self, session: Session, sender: SessionId) -> bool:
+        """Whether a person is in its turn, or it has mail or open requests from anyone but `sender`."""
+        return self._parts.waits.is_working_for_others(session, sender)
 
     def find_cycle(self, waiter: SessionId, awaited: SessionId) -> list[SessionId]:
         """The shortest cycle that `waiter` would close by waiting for `awaited`, from `waiter` on. Empty if none."""

@@ -11,11 +11,11 @@ from session_messaging.messaging.audience import EndedTurn
 from session_messaging.messaging.directory import Directory
 from session_messaging.messaging.open_requests import OpenRequest, OpenRequests
 from session_messaging.messaging.outbox import Outbox
-from session_messaging.messaging.waits import Wait, Waits, is_in_turn
+from session_messaging.messaging.waits import Waits, is_in_turn
 from session_messaging.runtime import Context
 from session_messaging.store import Transaction
 from session_messaging.timing import DAY, MINUTE
-from session_messaging.values import CauseId, Message, MessageId, Session, SessionId, Silence, TurnEnd
+from session_messaging.values import CauseId, Message, MessageId, Session, SessionId, Silence, TurnEnd, Wait
 
 #: How often to look for waits that ended without a word, and for requests whose row was off.
 REVIEW_SECONDS = MINUTE

@@ -117,4 +117,11 @@ STEPS = [
     ],
     search.STEP,
     worker_tables.STEP,
+    [
+        "ALTER TABLE sessions ADD question TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE sessions ADD cancelled INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE sessions ADD cancel_since REAL NOT NULL DEFAULT 0",
+        "ALTER TABLE messages ADD wakes_at REAL NOT NULL DEFAULT 0",
+        "CREATE INDEX messages_deferred ON messages (wakes_at) WHERE wakes_at > 0 AND settled IS NULL",
+    ],
 ]

@@ -70,6 +70,14 @@ class Transitions:
         """Its reader no longer owes an answer."""
         self._parts.requests.close(tx, request)
 
+    def cancel_request(self, tx: Transaction, request: MessageId) -> None:
+        """The same, and end the turn and the background jobs that work on it, unless a person has joined in.
+
+        That happens when the reader is next sent anything, so also tell it with `notify`.
+        """
+        if message := self._parts.outbox.get(request):
+            self._parts.cancelling.record(tx, message)
+
     def reopen_request(self, tx: Transaction, request: MessageId) -> None:
         """Its reader, who has read it, owes an answer again."""
         if message := self._parts.outbox.get(request):

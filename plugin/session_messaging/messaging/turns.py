@@ -69,9 +69,9 @@ class TurnRecorder:
                 case Ended():
                     session = self._end(tx, session, event)
                     read = tuple(session.turn.reading)
-                    turn = TurnEnd(session, event.ending, event.at, event.text, read, event.background)
+                    turn = TurnEnd(session, event.ending, event.at, event.text, read, event.background, event.tokens)
                     stored = session = self._directory.save(stored, _between_turns(session, event))
-                    self._after_turn(tx, turn, cut_short=event.cut_short)
+                    self._after_turn(tx, turn, event)
                 case Reloaded() if session.turn.background_at and not session.turn.cause:  # Not in a turn.
                     with_jobs = session
                     stored = session = self._directory.save(stored, session.changed(background_at=0))
@@ -136,9 +136,11 @@ class TurnRecorder:
             session = session.changed(unconfirmed=unconfirmed)
         return session
 
-    def _after_turn(self, tx: Transaction, turn: TurnEnd, *, cut_short: bool) -> None:
+    def _after_turn(self, tx: Transaction, turn: TurnEnd, event: Ended) -> None:
         self._hooks.turn_ended(tx, turn)
-        if cut_short and self._interruptions.after_cut_turn(turn):
+        if event.cut_short and self._interruptions.after_cut_turn(turn):
+            return
+        if event.ending == "failed" and self._interruptions.after_failed_turn(tx, turn, outage=event.outage):
             return
         self._outbox.stop_awaiting(turn.messages)
         told = self._requests.after_turn(tx, turn)
@@ -162,6 +164,7 @@ def _between_turns(session: Session, event: Ended) -> Session:
         last_cause=ended.cause or ended.last_cause,
         last_hop=ended.hop,
         background_at=max(event.background, default=0),
+        cancel_since=ended.cancel_since,
         unconfirmed=ended.unconfirmed,
     )
     return evolve(session, turn=turn, active_at=_latest(session, event))

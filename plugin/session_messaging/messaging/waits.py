@@ -1,16 +1,12 @@
 """What a session waits for: the one graph of waits, and the one definition of a session that is finished."""
 
 from collections.abc import Collection
-from typing import Literal
 
 from session_messaging.messaging.directory import Directory
 from session_messaging.messaging.open_requests import OpenRequests
 from session_messaging.messaging.outbox import Outbox
 from session_messaging.runtime import Context
-from session_messaging.values import Capability, Message, Session, SessionId
-
-#: A wait is bounded if its end, good or bad, is sure to be reported. One for a job, such as a dev server, is not.
-Wait = Literal["bounded", "open_ended"]
+from session_messaging.values import Capability, Message, Session, SessionId, Wait
 
 
 def is_in_turn(session: Session) -> bool:
@@ -54,14 +50,29 @@ class Waits:
         if "bounded" in for_answers:
             return "bounded"
         awaited = [key for key in self._hooks.unexplained_waits(session.id) if key not in earlier_waits]
-        if any(self._is_working(key, session.id) for key in awaited) or self._hooks.is_waiting(session, since):
+        for_plugins = self._hooks.is_waiting(session, since)
+        if "bounded" in for_plugins or any(self._is_working(key, session.id) for key in awaited):
             return "bounded"
         has_job = session.turn.background_at and session.turn.background_at >= since
-        return "open_ended" if has_job or "open_ended" in for_answers else None
+        return "open_ended" if has_job or "open_ended" in (*for_answers, *for_plugins) else None
+
+    def is_working_for_others(self, session: Session, sender: SessionId) -> bool:
+        if session.turn.attended:
+            return True
+        in_hand = [*session.turn.reading, *(each.message for each in self._requests.of(session.id))]
+        waking = [each for each in self._outbox.unread(session.id) if self._wakes_now(each, session)]
+        mail = [*filter(None, map(self._outbox.get, in_hand)), *waking]
+        asking = [
+            each for each in mail if each.request or not (each.is_notice or each.answers or each.delivery == "context")
+        ]
+        return any(each.sender != sender for each in asking)
 
     def _has_unread_response(self, session: Session) -> bool:
         responses = filter(is_response, self._outbox.unread(session.id))
-        return any(each.state != "held" and not self._outbox.parking(each, session) for each in responses)
+        return any(each.wakes_at or self._wakes_now(each, session) for each in responses)
+
+    def _wakes_now(self, message: Message, session: Session) -> bool:
+        return message.state != "held" and not self._outbox.parking(message, session)
 
     def _for_answer(self, message: Message) -> Wait | None:
         reader = self._directory.get(message.recipient)

@@ -30,6 +30,7 @@ from session_messaging.values import (
     SessionId,
     Silence,
     TurnEnd,
+    Wait,
 )
 
 log = logging.getLogger(__name__)
@@ -133,8 +134,8 @@ class Hooks:
     def turn_ended(self, tx: Transaction, turn: TurnEnd) -> None:
         self._observe("turn_ended", tx, turn=turn)
 
-    def is_waiting(self, session: Session, since: float) -> bool:
-        return bool(_contain("is_waiting", partial(self._hook.is_waiting, session=session, since=since)))
+    def is_waiting(self, session: Session, since: float) -> list[Wait]:
+        return self._gather("is_waiting", session=session, since=since)
 
     def request_unanswered(self, tx: Transaction, silence: Silence) -> str | None:
         call = partial(tx.atomically, self._hook.request_unanswered, tx=tx, silence=silence)

@@ -3,7 +3,7 @@
 from session_messaging.testing.clock import FakeClock
 from session_messaging.testing.dsh import DshRig
 from session_messaging.testing.embedded import EmbeddedRig
-from session_messaging.testing.model import Call, Model, Step
+from session_messaging.testing.model import Call, Model, Outage, Step
 from session_messaging.testing.rig import Rig, until
 
-__all__ = ["Call", "DshRig", "EmbeddedRig", "FakeClock", "Model", "Rig", "Step", "until"]
+__all__ = ["Call", "DshRig", "EmbeddedRig", "FakeClock", "Model", "Outage", "Rig", "Step", "until"]

@@ -41,6 +41,16 @@ class Step:
         return [(mail.sender.id if mail.sender else "", mail.body) for mail in mail_in(self.text)]
 
 
+class Outage(Exception):
+    """Raise this in a script, and the request fails with that HTTP status. With None, its stream is cut."""
+
+    def __init__(self, status_code: int | None) -> None:
+        super().__init__(f"the model is out: {status_code}")
+        self.status_code = status_code
+        if status_code is None:
+            self.__cause__ = ConnectionResetError()
+
+
 #: Returns the agent's words, or a `Call`. It runs in a thread, and may block. If it raises, the turn fails.
 Script = Callable[[Step], str | Call | None]
 
@@ -64,6 +74,10 @@ class Model:
     def pause(self, session: str) -> None:
         """Make the session's requests hang until `resume`."""
         self._gates.setdefault(session, threading.Event())
+
+    def unpause(self, session: str) -> None:
+        """Let its later requests through, and leave those that hang to hang until `resume` is called for all."""
+        self._gates[f"{session} {len(self.steps)}"] = self._gates.pop(session)
 
     def resume(self, session: str | None = None) -> None:
         for key in [session] if session else list(self._gates):

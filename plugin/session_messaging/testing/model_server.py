@@ -3,12 +3,12 @@
 import json
 import threading
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from itertools import takewhile
+from itertools import islice, takewhile
 
-from session_messaging.testing.model import Call, Model, Step
+from session_messaging.testing.model import Call, Model, Outage, Step
 from session_messaging.values import Json
 
 
@@ -34,12 +34,25 @@ class _Handler(BaseHTTPRequestHandler):
             step = _step(self.headers.get("x-deepseek-harness-session-id", ""), request)
             try:
                 answer = self.server.model.answer(step) if step.tools else "Untitled"  # DSH asks for titles too.
+            except Outage as outage:
+                self._fail(outage.status_code)
             except Exception as error:
                 body = {"type": "error", "error": {"type": "invalid_request_error", "message": repr(error)}}
                 self._reply(400, "application/json", json.dumps(body))
             else:
-                events = (f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in _stream(answer))
-                self._reply(200, "text/event-stream", "".join(events))
+                self._send_events(_stream(answer))
+
+    def _fail(self, status: int | None) -> None:
+        if status is None:
+            self._send_events(islice(_stream("Half of a"), 3))
+        else:
+            self._reply(
+                status, "application/json", json.dumps({"type": "error", "error": {"message": "Out of service"}})
+            )
+
+    def _send_events(self, events: Iterable[Json]) -> None:
+        lines = (f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
+        self._reply(200, "text/event-stream", "".join(lines))
 
     def _reply(self, status: int, kind: str, body: str) -> None:
         self.send_response(status)

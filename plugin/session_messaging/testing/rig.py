@@ -136,6 +136,9 @@ class Rig(ABC):
         relays, resumptions = self._relays(session), self._resumption_ids()
         return [entry.body for entry in relays if entry.id in resumptions]
 
+    def title(self, session: str) -> str:
+        return str(self.query("SELECT title FROM sessions WHERE id = ?", session)[0][0])
+
     def state(self, message: str) -> str:
         return str(self.query("SELECT state FROM messages WHERE id = ?", message)[0][0])
 

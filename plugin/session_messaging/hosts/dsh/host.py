@@ -136,6 +136,17 @@ class DshHost(Host):
         await self._manage("archive", id=session)
         await self.index.save()
 
+    async def interrupt(self, session: SessionId, *, turn: bool, jobs_since: float | None) -> None:
+        if self.release.has("interrupt"):
+            await self.inbox(session).interrupt(turn=turn, jobs_since=jobs_since)
+
+    async def last_active(self, session: SessionId) -> float:
+        try:
+            milliseconds: float = await self.wire.call("lastActive", id=session)
+        except BridgeError:
+            return 0
+        return milliseconds / 1000
+
     async def transcript(self, session: SessionId, limit: int) -> list[Entry]:
         self.release.require("read")
         return [entry_of(item) for item in await self._read("transcript", id=session, limit=limit)]

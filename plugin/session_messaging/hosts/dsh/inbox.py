@@ -64,6 +64,10 @@ class DshInbox:
             await self._catch_up()
         return True
 
+    async def interrupt(self, *, turn: bool, jobs_since: float | None) -> None:
+        since = None if jobs_since is None else jobs_since * 1000
+        await self._call("interrupt", id=self._id, seq=self._position.seq, turn=turn, jobsSince=since)
+
     def rest(self) -> None:
         """The Python SDK cannot open a session that we resumed until we let go of it."""
         if self._borrowed and not self._awake and not self.behind:

@@ -120,7 +120,8 @@ class Index:
         me = self._runtime.peers.id
         known, fields = self._sessions.get(facts["id"]), fields_of(facts)
         if facts.get("live"):
-            fields |= {"owner": me, "status": "waiting" if facts["waiting"] else facts["status"]}
+            status = "waiting" if facts["questions"] else facts["status"]
+            fields |= {"owner": me, "status": status, "question": "\n".join(facts["questions"])}
         elif known and known.owner not in (None, me):
             return
         else:

@@ -29,6 +29,11 @@ _ENDINGS: dict[str, Ending] = {
     "error": "failed",
     "blocked": "failed",
 }
+#: DSH's codes for a model request that may succeed later.
+_OUTAGES = (
+    *("RATE_LIMIT", "SERVER", "QUOTA", "ACCOUNT_QUOTA", "TIMEOUT", "HTTP_408"),
+    *("TRANSPORT", "STREAM_CLOSED", "MALFORMED_RESPONSE", "EMPTY_RESPONSE"),
+)
 _TOKENS = ("inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens")
 _BACKGROUND = ("tool-jobs", "subagent-settled", "agent-message")
 
@@ -128,7 +133,8 @@ class Position:
         ending = "stopped" if event["cause"] == "user" else _ENDINGS.get(event["reason"], "interrupted")
         if event["reason"] != "forked":
             background = tuple(started / 1000 for started in event["background"])
-            yield Ended(ending, event["time"] / 1000, event["text"], tokens, background, _is_cut_short(event))
+            at, outage = event["time"] / 1000, event["error"] in _OUTAGES
+            yield Ended(ending, at, event["text"], tokens, background, _is_cut_short(event), outage)
 
 
 def _is_cut_short(turn_end: Json) -> bool:

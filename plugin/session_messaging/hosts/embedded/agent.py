@@ -15,6 +15,7 @@ from session_messaging.hosts.embedded.applications import Application
 from session_messaging.hosts.embedded.following import Followers
 from session_messaging.hosts.embedded.history import History
 from session_messaging.hosts.embedded.home_loop import HomeLoop
+from session_messaging.hosts.embedded.outages import is_outage
 from session_messaging.hosts.embedded.tool_calls import ToolCalls
 from session_messaging.hosts.embedded.turn import Turn, TurnFunction
 from session_messaging.hosts.embedded.turn_events import TextWritten, TurnFinished, TurnStarted
@@ -75,6 +76,8 @@ class Agent:
         self._carried: set[MessageId] = set()
         self._saved: set[MessageId] = set()
         self._loaded = self._stopping = False
+        #: When its turn last showed a sign of life.
+        self.active_at = 0.0
 
     async def open(self, *, load: bool) -> Contents | None:
         resumed = False
@@ -148,16 +151,26 @@ class Agent:
         return result
 
     async def save(self, state: str) -> None:
+        self.note_life()
         saved = self._saved = set(self._carried)
         await self._persist(lambda tx: self._save(tx, state, saved))
 
     async def read(self) -> list[Entry]:
+        self.note_life()
         if all(relay.delivery == "queue" for relay in self._inbox.values()):
             return []
         return (await self._persist(lambda tx: self._take(tx, None, first=False)))[1]
 
-    async def show(self, status: Status) -> None:
-        await self._persist(lambda tx: self._sessions.update(tx, self.session(), status=status))
+    async def show(self, status: Status, question: str = "") -> None:
+        await self._persist(lambda tx: self._sessions.update(tx, self.session(), status=status, question=question))
+
+    def note_life(self) -> None:
+        self.active_at = self._runtime.clock.now()
+
+    def interrupt(self) -> None:
+        """End the running turn, unless another has begun since its work was cancelled."""
+        if self._turn and self.session().turn.cancelled:
+            self._turn.cancel()
 
     async def stop(self) -> None:
         """A person's Stop."""
@@ -216,6 +229,7 @@ class Agent:
         ending: Ending = "completed"
         text, failure = "", None
         self._running = turn
+        self.note_life()
         if self.followers:
             self.followers.publish(TurnStarted(turn.session, list(turn.messages)))
         # Never the context of whatever woke the session, which may be another session's turn.
@@ -238,7 +252,7 @@ class Agent:
             self._running = None
         if self._stopping:  # Also if the turn function caught the cancellation.
             ending = "stopped"
-        await self._persist(lambda tx: self._end(tx, ending, text, turn))
+        await self._persist(lambda tx: self._end(tx, ending, text, turn, failure))
         if self._carried:
             self._sessions.deliver_soon(self._id)  # Those that are still unread now come as messages.
         self._turn, self._carried, self._saved = None, set(), set()
@@ -299,11 +313,12 @@ class Agent:
         for relay in relays:
             self._inbox.pop(relay.message.id, None)
 
-    def _end(self, tx: Transaction, ending: Ending, text: str, turn: Turn) -> None:
+    def _end(self, tx: Transaction, ending: Ending, text: str, turn: Turn, failure: Exception | None) -> None:
         now = self._runtime.clock.now()
         self.history.add_ending(tx, ending, text, now)
         self._save(tx, turn.next_state, self._carried if ending == "completed" else self._saved)
-        self._sessions.record(tx, self.session(), [Ended(ending, now, text, turn.tokens)], status="idle")
+        ended = Ended(ending, now, text, turn.tokens, outage=is_outage(failure))
+        self._sessions.record(tx, self.session(), [ended], status="idle", question="")
 
     def _save(self, tx: Transaction, state: str | None, carried: Collection[MessageId]) -> None:
         if state is not None:

@@ -94,6 +94,13 @@ class EmbeddedHost(Host):
         if session in self.agents:
             await self.agents[session].stop()
 
+    async def interrupt(self, session: SessionId, *, turn: bool, jobs_since: float | None) -> None:
+        if turn:
+            self.inbox(session).interrupt()
+
+    async def last_active(self, session: SessionId) -> float:
+        return self.inbox(session).active_at
+
     async def delete(self, session: SessionId) -> None:
         """It is archived first, so that no turn can begin while it is being stopped."""
 

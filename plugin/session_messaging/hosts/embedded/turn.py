@@ -40,7 +40,9 @@ class Runner(Protocol):
 
     async def read(self) -> list[Entry]: ...
 
-    async def show(self, status: Status) -> None: ...
+    async def show(self, status: Status, question: str = "") -> None: ...
+
+    def note_life(self) -> None: ...
 
 
 class Turn:
@@ -159,9 +161,12 @@ class Turn:
         self._agent.tools.check(self.session, checked.text("name", name), arguments)
 
     @asynccontextmanager
-    async def waiting(self) -> AsyncIterator[None]:
-        """Wrap a wait for a person, so that listings show it and whoever started the turn is told."""
-        await self._show_status("waiting")
+    async def waiting(self, question: str = "") -> AsyncIterator[None]:
+        """Wrap a wait for a person, so that listings show it and whoever started the turn is told.
+
+        The dispatcher of its task also gets the `question`.
+        """
+        await self._show_status("waiting", checked.text("question", question))
         try:
             yield
         finally:
@@ -191,13 +196,14 @@ class Turn:
             self._publish(ToolReturned(self.session, call, str(result), failed))
 
     def _publish(self, event: TurnEvent) -> None:
+        self._agent.note_life()
         if self._followers and self._agent.is_running(self):
             self._followers.publish(event)
 
     @on_loop
-    async def _show_status(self, status: Status) -> None:
+    async def _show_status(self, status: Status, question: str = "") -> None:
         self._require_running()
-        await self._agent.show(status)
+        await self._agent.show(status, question)
 
     def _require_running(self) -> None:
         if not self._agent.is_running(self):

@@ -63,6 +63,7 @@ const TRIM = {
   'turn/end': ({ reason }, leftBehind) => ({
     reason: reason.kind,
     cause: reason.reason?.kind ?? null,
+    error: reason.error?.code ?? null,
     ...leftBehind(),
   }),
   'session/end-seed': () => ({}),
@@ -89,7 +90,9 @@ export function inboxes(ctx, child, { borrowed }) {
   const logged = new Set()
   /** Where each session's latest turn ended. @type {WeakMap<object, number>} */
   const turnEnds = new WeakMap()
-  const outlived = background(ctx)
+  /** Where a person last wrote in each session. @type {WeakMap<object, number>} */
+  const prompts = new WeakMap()
+  const work = background(ctx)
   let putting = false
 
   function tell() {
@@ -107,6 +110,7 @@ export function inboxes(ctx, child, { borrowed }) {
 
   ctx.on('session/event', (/** @type {any} */ session, /** @type {any} */ event) => {
     if (event.type === 'turn/end') turnEnds.set(session, event.seq)
+    if (event.type === 'user/message' && event.data.source.kind === 'user') prompts.set(session, event.seq)
     if (!isNews(event) || isDependent(session.header)) return
     if (!logged.size) setImmediate(tell)
     logged.add(session.id)
@@ -135,7 +139,7 @@ export function inboxes(ctx, child, { borrowed }) {
       const [eventAt] = await Promise.all([eventReader(ctx, session), ctx.sessions.flush(session)])
       // A log that was never read is read from its last turn on, unless a fork only inherited that.
       const start = seq ?? Math.max(turnStart(eventAt, now.seq), session.inheritedEventCount ?? 0)
-      return { ...now, events: trimmedEvents(eventAt, start, now.seq, end => outlived(session, end)) }
+      return { ...now, events: trimmedEvents(eventAt, start, now.seq, end => work.outlived(session, end)) }
     },
 
     /**
@@ -163,5 +167,20 @@ export function inboxes(ctx, child, { borrowed }) {
       }
       return true
     },
+
+    /**
+     * End the running turn, unless it is not the one that Python last read of, or a person has written since.
+     * @param {{ id: string, seq: number, turn: boolean, jobsSince: number | null }} params
+     */
+    interrupt({ id, seq, turn, jobsSince }) {
+      const agent = steady(id)
+      if (!agent || (prompts.get(agent.session) ?? -1) >= seq) return
+      const isSameTurn = (turnEnds.get(agent.session) ?? -1) < seq
+      if (turn && isSameTurn) agent.cancel({ kind: 'hook', reason: manifest.plugin }, { keepInbox: true })
+      if (jobsSince !== null) work.stop(agent.session, jobsSince)
+    },
+
+    /** @param {{ id: string }} params */
+    lastActive: ({ id }) => work.lastActive(ctx.agents.get(id)?.session),
   }
 }

@@ -8,14 +8,18 @@ import { manifest } from './manifest.js'
 export function people(ctx, child, sessions) {
   const ours = new WeakSet()
 
-  /** @param {{ agent?: any, questions: object }} request @param {() => unknown} next */
-  async function watchPrompt({ agent, questions }, next) {
+  /**
+   * @param {{ agent?: any, questions: { question: string }[], toolName?: string, reason?: string }} request
+   * @param {() => unknown} next
+   */
+  async function watchPrompt({ agent, questions, toolName, reason }, next) {
     if (!agent || ours.has(questions)) return next()
-    sessions.prompting(agent, 1)
+    const lines = questions?.map(each => each.question) ?? [toolName, reason]
+    const answered = sessions.prompting(agent, lines.filter(Boolean).join('\n'))
     try {
       return await next()
     } finally {
-      sessions.prompting(agent, -1)
+      answered()
     }
   }
 

@@ -154,6 +154,7 @@ function needs(ctx) {
       'workspaceRegistry.create',
       'workspaceRegistry.list',
     ],
+    interrupt: ['agent.cancel', 'jobs.list', 'jobs.kill'],
     models: ['llm.listProviders', 'llm.listModels'],
     run: ['subprocess.resolveExecutable', 'subprocess.spawn', 'sandbox.confine'],
     list: [

@@ -45,7 +45,7 @@ function lastMessages(events, limit) {
 /** @param {any} ctx @param {import('./child.js').Child} child */
 export function directory(ctx, child) {
   const touched = new Set()
-  /** How many prompts each agent has open. @type {WeakMap<any, number>} */
+  /** The prompts that each agent has open. @type {WeakMap<any, Set<{ text: string }>>} */
   const prompts = new WeakMap()
 
   /** It must not throw on a release that lacks something, or nothing would work there. @param {any} agent */
@@ -56,7 +56,7 @@ export function directory(ctx, child) {
       ...headerFacts(session.header),
       live: true,
       status: agent.status ?? 'idle',
-      waiting: Boolean(prompts.get(agent)),
+      questions: [...(prompts.get(agent) ?? [])].map(prompt => prompt.text),
       title: ctx.get('sessionTitle')?.get?.(session)?.title ?? '',
       directory: ctx.get('workingDirectory')?.get?.(session),
       blank: agent.status === 'idle' && !hasHadTurn(ctx, session),
@@ -153,10 +153,15 @@ export function directory(ctx, child) {
     flush,
     observe,
     touchAll: () => ctx.agents.list().forEach(touch),
-    /** @param {any} agent @param {number} change */
-    prompting(agent, change) {
-      prompts.set(agent, (prompts.get(agent) ?? 0) + change)
+    /** The agent has asked a person. @param {any} agent @param {string} text @returns {() => void} The undo. */
+    prompting(agent, text) {
+      const [open, prompt] = [prompts.get(agent) ?? new Set(), { text }]
+      prompts.set(agent, open.add(prompt))
       touch(agent)
+      return () => {
+        open.delete(prompt)
+        touch(agent)
+      }
     },
   }
 }
