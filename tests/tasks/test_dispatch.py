@@ -31,7 +31,7 @@ def test_a_member_runs_its_tasks_one_at_a_time_in_order(start):
     assert said == 'Reported t1 "登录接口" done. End your turn: your next task arrives as a message.'
     with refused("not_started"):  # A second call must not settle the next task, which is still unread.
         team.report("done")
-    with refused("settled", "final"):
+    with refused("settled", "done already"):
         team.report("failed", task_id=first)
 
     team.model.scripts[team.worker] = diligent
@@ -88,7 +88,7 @@ def test_a_task_is_blocked_with_a_notice_when_what_it_needs_is_not_done(team, en
     assert team.states() == [ending, "blocked"]
     assert team.news()[-1] == (
         'Task t2 "API" blocked (it needs t1, which will never be done). Assignee: "Builder" (ID).'
-        " Cancel it, and dispatch it again if need be."
+        " It runs if t1 is retried and done. Otherwise cancel it."
     )
     team.reach(team.give("Unrelated", team.workers[1]), "done")
     for dead in (first, later):
@@ -104,7 +104,10 @@ def test_either_party_may_cancel_and_the_other_is_told(team):
     with refused("settled"):
         team.cancel(first)
     team.finish_turn()
-    assert team.rig.notices(team.worker) == ["Task t1 was cancelled. Do no more work on it, and do not report it."]
+    team.rig.prompt(team.worker, "What happened?")
+    assert until(lambda: team.rig.notices(team.worker)) == [
+        "Task t1 was cancelled. Do no more work on it, and do not report it."
+    ]
     assert team.news() == []
 
     team.cancel(team.begin("Two"), by=team.worker)
@@ -168,7 +171,7 @@ def test_bad_input_is_refused_and_changes_nothing(form):
         ("self", {"to": [team.lead]}),
         ("out_of_scope", {"to": [elsewhere]}),
         ("remote", {"to": [team.workers[1], "Remote"]}),
-        ("bad_arguments", {"to": []}),
+        ("bad_arguments", {"minutes": 0}),
         ("bad_arguments", {"to": [team.worker] * 9}),
         ("empty_message", {"title": " \n"}),
         ("empty_message", {"message": " "}),
@@ -216,8 +219,8 @@ def test_reply_and_report_find_their_target_after_the_history_is_compacted(start
 
 def test_the_schemas_keep_to_their_budget():
     definitions = [each.definition for each in declared_tools(Tasks)]
-    assert len(definitions) == 5
-    assert len(json.dumps(definitions, ensure_ascii=False, separators=(",", ":")).encode()) <= 2600
+    assert len(definitions) == 6
+    assert len(json.dumps(definitions, ensure_ascii=False, separators=(",", ":")).encode()) <= 3400
 
 
 def test_one_address_stands_for_a_list_and_a_long_title_is_shortened(team):

@@ -15,33 +15,30 @@ def obedient(step):
     return Call("session_report", status="done", summary="ok") if "Your task" in step.text else diligent(step)
 
 
-def test_a_dead_stream_or_a_silent_turn_gets_one_reminder_and_jams_nothing(start):
+def test_a_silent_turn_gets_one_reminder_and_jams_nothing(start):
     team, doing = Team(start({"tasks": {}})), []
 
     def unreliable(step):
         doing.extend([task[1]] if (task := task_in(step)) else [])
-        if doing[-1] == "Dies":
-            raise ConnectionError("the stream died")
         if doing[-1] == "Forgets" and "has no report yet" in step.text:
             return Call("session_report", status="done", summary="Sorry, done.")
         return "I think\nit works."
 
     team.model.scripts[team.worker] = unreliable
-    for title in ("Dies", "Silent", "Forgets"):
+    for title in ("Silent", "Forgets"):
         last = team.give(title)
     team.reach(last, "done")
     team.rig.idle()
-    assert team.states() == ["failed", "failed", "done"]
+    assert team.states() == ["failed", "done"]
     assert team.news() == [
-        'Task t1 "Dies" failed (its assignee\'s turn failed, even after a reminder). Assignee: "研究员" (ID).',
-        'Task t2 "Silent" failed (its assignee did not report, even when reminded): I think it works.',
-        'Task t3 "Forgets" done: Sorry, done.',
+        'Task t1 "Silent" failed (its assignee did not report, even when reminded): I think it works.',
+        'Task t2 "Forgets" done: Sorry, done.',
     ]
-    assert len(team.rig.notices(team.lead)) == 1  # Last words come from their author, not from the library.
+    assert team.rig.notices(team.lead) == []  # Last words come from their author, not from the library.
     reminders = team.rig.notices(team.worker)
-    assert [text.split()[2] for text in reminders] == ["t1", "t2", "t3"]
-    assert reminders[1] == (
-        'Your task t2 "Silent" has no report yet. Finish it (session_board task_id="t2" has its text) and call'
+    assert [text.split()[2] for text in reminders] == ["t1", "t2"]
+    assert reminders[0] == (
+        'Your task t1 "Silent" has no report yet. Finish it (session_board task_id="t1" has its text) and call'
         " session_report, with blocked if you are waiting. Without a report, it fails."
     )
 

@@ -55,8 +55,9 @@ def test_with_nobody_to_ask_only_an_idle_session_of_ones_own_closes(start):
     stored, running = opened(rig, lead, "Stored"), opened(rig, lead, "Running")
     rig.restart()
     rig.busy(running)
-    for session in (stranger, running):
-        with refused("not_approved"):
+    until(lambda: rig.query("SELECT 1 FROM sessions WHERE id = ? AND attended", running))
+    for session, code in ((stranger, "not_approved"), (running, "in_use")):
+        with refused(code):
             rig.call(lead, "session_close", session_id=session)
     rig.call(lead, "session_close", session_id=stored)
     assert archived(rig) == {stored}

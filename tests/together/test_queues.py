@@ -109,9 +109,10 @@ def test_a_cancel_reaches_a_worker_in_a_process_without_tasks(rig):
         until(lambda: rig.model.seen(worker, "Task t1"))
         rig.call(lead, "session_cancel", task_id="t1")
         until(lambda: rig.query("SELECT 1 FROM messages WHERE kind = 'notice' AND state = 'parked'"))
+        other.idle()  # Its request would hang for ever.
         rig.model.resume(worker)
-        other.idle()
-        assert other.notices(worker)
+        other.prompt(worker, "What happened?")
+        assert "was cancelled" in until(lambda: other.notices(worker))[0]
 
 
 def test_a_report_refused_while_the_row_is_off_is_told(start_embedded):

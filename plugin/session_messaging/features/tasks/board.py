@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from session_messaging.api import Context, Json, Messaging, Result, Session, SessionId, Text, age, quote
+from session_messaging.api import CauseId, Context, Json, Messaging, Result, Session, SessionId, Text, age, quote
 from session_messaging.features.tasks.commands import Commands
 from session_messaging.features.tasks.messages import TaskMessages
 from session_messaging.features.tasks.records import Task, as_json
@@ -31,8 +31,10 @@ class Board:
 
     def why(self, task: Task) -> Text:
         """Why `task` is in its state, or stands still. Empty if there is nothing to add."""
-        if self._supervisor.is_paused(task):
+        if task.cause != "outage" and self._supervisor.is_paused(task):
             return cause_text("paused")
+        if task.active and (retry := self._messaging.next_retry(task.assignee)):
+            return cause_text("retry", age(retry - self._clock.now()))
         if task.active and self._messages.awaits_allowance(task.reminder or task.relay):
             return cause_text("allowance")
         if task.state == "queued":
@@ -51,7 +53,7 @@ class Board:
         return f"{line} ({why})" if why else line
 
     def row(self, task: Task) -> Json:
-        fields = {name: getattr(task, name) for name in ("title", "state", "dispatcher", "assignee")}
+        fields = {name: getattr(task, name) for name in ("title", "state", "dispatcher", "assignee", "turns", "tokens")}
         return {"task_id": task.id, **fields, "reason": self.why(task).en}
 
     def overview(self, caller: Session) -> Result:
@@ -75,12 +77,17 @@ class Board:
         if more:
             lines.append(f"{more} more are open.")
         lines.append("Latest: " + ", ".join(f"{task.id} {state} {self._ago(at)}" for at, task, state in events))
+        prompts = self._prompts(caller, tasks)
+        if spent := [f"{task.id} {task.tokens}" for task in tasks if task.tokens]:
+            lines.append(f"Tokens: {', '.join(spent)}.")
+        lines += map(_prompt_line, prompts)
         if unread:
             lines.append(f"Unread in session_inbox: {unread}.")
         value = {
             "members": [row for _, row in members_shown],
             "tasks": [self.row(task) for task in tasks],
             "timeline": [{"task_id": task.id, "state": state, "at": at} for at, task, state in events],
+            "prompts": prompts,
             "more": more,
             "unread": unread,
         }
@@ -95,12 +102,25 @@ class Board:
         ]
         if value["after"]:
             lines.append(f"After: {', '.join(value['after'])}")
+        if task.turns:
+            lines.append(f"Spent: {task.tokens} tokens in {task.turns} {'turn' if task.turns == 1 else 'turns'}.")
         lines += [UNTRUSTED, f"Message: {_whole(task.message)}"]
         if task.summary and withheld:
             lines.append("Summary: withheld, as its report was held or refused.")
         elif task.summary:
             lines.append(f"Summary: {_whole(task.summary)}")
         return Result("\n".join(lines), value | {"timeline": [{"state": state, "at": at} for at, state in history]})
+
+    def _prompts(self, caller: Session, tasks: Sequence[Task]) -> list[Json]:
+        """What the prompts behind the caller's own tasks have cost so far, in all sessions."""
+        by_origin: dict[CauseId, list[str]] = {}
+        for task in tasks:
+            if task.dispatcher == caller.id:
+                by_origin.setdefault(task.origin, []).append(task.id)
+        costs = ((keys, self._messaging.cost(origin)) for origin, keys in by_origin.items())
+        return [
+            {"tasks": keys, "turns": cost.turns, "tokens": cost.tokens} for keys, cost in costs if cost and cost.tokens
+        ]
 
     def _members(self, caller: Session, tasks: Sequence[Task]) -> list[tuple[str, Json]]:
         """The other parties of `tasks`, each as a line and a value."""
@@ -124,6 +144,12 @@ class Board:
 
     def _ago(self, at: float) -> str:
         return f"{age(self._clock.now() - at)} ago"
+
+
+def _prompt_line(prompt: Json) -> str:
+    return (
+        f"The prompt behind {', '.join(prompt['tasks'])}: {prompt['tokens']} tokens, turns set off: {prompt['turns']}."
+    )
 
 
 def _whole(text: str) -> str:

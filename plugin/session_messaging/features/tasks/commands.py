@@ -1,51 +1,40 @@
-"""What agents and people ask of tasks, checked and carried out."""
+"""What agents and people ask of the tasks that exist, checked and carried out."""
 
-from collections.abc import Sequence
 from typing import Literal
 
 from attrs import evolve
 
 from session_messaging.api import (
-    DAY,
     Context,
     Messaging,
     Refusal,
     Session,
     Transaction,
-    age,
-    new_cause,
     quote,
-    recently,
-    shorten,
 )
-from session_messaging.features.tasks.config import Config
 from session_messaging.features.tasks.messages import TaskMessages
 from session_messaging.features.tasks.queues import Queues
-from session_messaging.features.tasks.records import Task, needed_ids
+from session_messaging.features.tasks.records import GIVEN_UP, Task
 from session_messaging.features.tasks.storage import TaskStorage
-from session_messaging.features.tasks.supervisor import Supervisor
 from session_messaging.features.tasks.wording import headline
 
 Status = Literal["done", "blocked", "failed"]
 
 #: Reports pass the rule on rights and add no hop, so each task gets only so many.
 MAX_BLOCKS = 3
-MAX_TITLE = 120
 
 
 class Commands:
     def __init__(
         self,
         context: Context,
-        config: Config,
         messaging: Messaging,
         tasks: TaskStorage,
         messages: TaskMessages,
         queues: Queues,
-        supervisor: Supervisor,
     ) -> None:
-        self._store, self._clock, self._config, self._messaging = context.store, context.clock, config, messaging
-        self._tasks, self._messages, self._queues, self._supervisor = tasks, messages, queues, supervisor
+        self._clock, self._messaging = context.clock, messaging
+        self._tasks, self._messages, self._queues = tasks, messages, queues
 
     def may_see(self, caller: Session, task: Task) -> bool:
         """The board is no way around a hold, or around the settings that bound a session's reach."""
@@ -60,48 +49,12 @@ class Commands:
             raise Refusal("no_task", f"You have no task with the id {quote(key)}.", "Find it with session_board.")
         return task
 
-    def dispatch(
-        self,
-        tx: Transaction,
-        caller: Session,
-        assignees: Sequence[Session],
-        title: str,
-        message: str,
-        after: Sequence[str],
-    ) -> list[tuple[Task, bool]]:
-        """One task for each assignee, or none at all. Each comes with whether it repeats an earlier call."""
-        now, title = self._clock.now(), shorten(" ".join(title.split()), MAX_TITLE)
-        if not title or not message.strip():
-            raise Refusal("empty_message", "A task needs a title and a message.", "Say what is to be done.")
-        needed = list({task.id: task for task in (self.find(caller, key) for key in after)}.values())
-        for task in needed:
-            if task.state in ("failed", "cancelled") or task.cause == "needs":
-                raise Refusal(
-                    "dependency_failed", f"{headline(task)}.", "Dispatch that again, or leave it out of after."
-                )
-        hop = min(caller.turn.hop, self._messaging.config.max_hops)
-        origin = caller.turn.cause or new_cause()
-        tasks = []
-        for assignee in assignees:
-            if assignee.machine:
-                raise Refusal(
-                    "remote",
-                    f"{assignee.label} is on another machine, and tasks stay on one.",
-                    "Use session_send_message.",
-                )
-            task = Task(
-                "", title, message, caller.id, caller.title, assignee.id, assignee.title, hop, now, now, origin=origin
-            )
-            first = self._repeated(task, needed)
-            tasks.append((first or self._enter(tx, task, needed), bool(first)))
-        return tasks
-
     def report(self, tx: Transaction, caller: Session, status: Status, summary: str, key: str) -> Task:
-        task = self.find(caller, key) if key else self._tasks.active(caller.id)
+        task = self.find(caller, key) if key else self._reported_on(caller)
         now = self._clock.now()
         if task and task.assignee != caller.id:
             raise Refusal("not_assignee", f"Only the assignee may report on {task.label}.", "You may cancel it.")
-        if task and task.settled:
+        if task and task.settled and not _was_given_up(task):
             raise _settled(task)
         if not task or task.started is None:
             raise Refusal(
@@ -109,6 +62,8 @@ class Commands:
             )
         if not summary.strip():
             raise Refusal("empty_message", "The summary is empty.", "Say what came of the task.")
+        if task.settled:
+            return self._report_late(tx, task, status, summary)
         if status == "blocked" and task.blocks >= MAX_BLOCKS:
             raise Refusal(
                 "report_limit",
@@ -139,30 +94,29 @@ class Commands:
         else:
             raise Refusal("behind", "An earlier message or task for that session is held.", "Decide on that one first.")
 
-    def _repeated(self, task: Task, needed: Sequence[Task]) -> Task | None:
-        for earlier in self._tasks.identical(task, *recently(task.created)):
-            end_is_known = earlier.settled and not self._messages.unread(earlier.report)
-            if not end_is_known and needed_ids(self._store, earlier.id) == [each.id for each in needed]:
-                return earlier
-        return None
+    def _reported_on(self, caller: Session) -> Task | None:
+        """The task in hand. If the caller has not read that yet, it may mean the last one, which was given up."""
+        task = self._tasks.active(caller.id)
+        if task and task.started is not None:
+            return task
+        last = self._tasks.latest_settled_of(caller.id)
+        return last if last and _was_given_up(last) else task
 
-    def _enter(self, tx: Transaction, task: Task, needed: Sequence[Task]) -> Task:
-        now, limit = task.created, self._config.max_tasks_per_day
-        count, first = self._tasks.count_since(task.dispatcher, now - DAY)
-        if count >= limit:
-            retry = f"Retry in {age(first + DAY - now)}, or tell" if first else "Tell"
-            raise Refusal(
-                "task_limit", f"That is more than {limit} tasks in 24 hours (maxTasksPerDay).", f"{retry} the user."
-            )
-        task = self._tasks.add(tx, task, needed)
-        if active := self._tasks.active(task.assignee):
-            self._supervisor.resume(tx, active)
-        # Ask now, while a person may be there, and not when its turn comes.
-        if hold := self._messages.judge_task(task):
-            self._queues.await_approval(tx, task, self._messages.send_task(tx, task, now, hold), now)
-        self._queues.advance(tx, task.assignee, now)
-        return task
+    def _report_late(self, tx: Transaction, task: Task, status: Status, summary: str) -> Task:
+        """Its assignee knows better than the library how it ended. One that is blocked has not ended well."""
+        state: Status = "done" if status == "done" else "failed"
+        self._messages.check_size(evolve(task, state=state, cause="", summary=summary))
+        self._messages.withdraw(tx, task.report, "its task has a later report")
+        counting, now = self._messages.party(task.assignee).is_busy, self._clock.now()
+        if state == "done":  # So that the tasks after it are in line, and it is known whether more are to come.
+            task = self._tasks.move(tx, task, "done", now)
+            self._queues.free_dependants(tx, task, now)
+        return self._queues.settle(tx, evolve(task, counting=counting), state, now, summary=summary)
+
+
+def _was_given_up(task: Task) -> bool:
+    return task.state == "failed" and task.cause in GIVEN_UP
 
 
 def _settled(task: Task) -> Refusal:
-    return Refusal("settled", f"{headline(task)}, which is final.", "There is nothing more to do for it.")
+    return Refusal("settled", f"{headline(task)} already.", "There is nothing more to do for it.")

@@ -33,11 +33,11 @@ class Config:
     notice_text_limit: Annotated[
         int,
         About(
-            "Characters of a summary that a report carries. The board keeps all of it.",
+            "Characters of a summary that a report carries. A longer one loses its middle, and the board keeps all.",
             1,
-            zh="汇报中摘要的字数上限。全文保留在任务板上。",
+            zh="汇报中摘要的字数上限。超出时省略中间部分，全文保留在任务板上。",
         ),
-    ] = 160
+    ] = 4000
     max_tasks_per_day: Annotated[
         int, About("Tasks that one session may dispatch in 24 hours.", 0, zh="一个会话 24 小时内最多派发的任务数。")
     ] = 200

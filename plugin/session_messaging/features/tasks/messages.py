@@ -1,6 +1,6 @@
 """What tasks send: the task itself, reports and notices."""
 
-from contextlib import suppress
+from typing import Any
 
 from attrs import evolve
 
@@ -20,23 +20,27 @@ from session_messaging.api import (
     Transaction,
     new_message_id,
     quote,
-    shorten,
 )
 from session_messaging.features.tasks.config import Config
 from session_messaging.features.tasks.records import Task
 from session_messaging.features.tasks.storage import TaskStorage
+from session_messaging.features.tasks.waits import Waits
 from session_messaging.features.tasks.wording import headline
 
 TASK = Kind("task", request="until_closed", local=True)
 _TASK_HINT = "It is a task for you: end it with session_report."
 _REPORT_HINT = "It reports on a task, and needs no reply."
 _BLOCKED_HINT = "It reports on a task: answer with session_send_message to that id, or use session_cancel."
+_STALLED_HINT = "Only a person can answer its question. Tell the user, or use session_cancel."
+_EARLIER_HINT = "It is the report on a task that your next one comes after. It needs no reply."
 
 
 class TaskMessages:
-    def __init__(self, context: Context, config: Config, messaging: Messaging, tasks: TaskStorage) -> None:
+    def __init__(
+        self, context: Context, config: Config, messaging: Messaging, tasks: TaskStorage, waits: Waits
+    ) -> None:
         self._store, self._config, self._tasks = context.store, config, tasks
-        self._messaging = messaging
+        self._messaging, self._waits = messaging, waits
 
     def party(self, session: SessionId) -> Session:
         """A session that no longer exists counts as archived."""
@@ -78,8 +82,8 @@ class TaskMessages:
         """Pass `task.summary` to the dispatcher. The guards judge all of it, because the board will show all of it."""
         config, whole = self._config, self._report_draft(task, at, task.summary)
         summary = " ".join(task.summary.split()) if config.quiet_mode else task.summary
-        short = shorten(summary, config.notice_text_limit)
-        more = f' (All of it: session_board task_id="{task.id}")' if short != summary else ""
+        short = _abridged(summary, config.notice_text_limit)
+        more = f' (Do not rely on this part. All of it: session_board task_id="{task.id}")' if short != summary else ""
         sent = None
         try:
             if hold := self._messaging.judge(whole):
@@ -87,24 +91,69 @@ class TaskMessages:
             elif task.state == "done" and not config.completion_notify:
                 pass
             elif config.deliver_reports == "board":
-                self._file(tx, task, f"{headline(task)}, from {whole.sender.label}: {quote(short)}{more}")
+                self._file(
+                    tx,
+                    task,
+                    f"{headline(task)}, from {whole.sender.label}{self._on_branch(task)}: {quote(short)}{more}",
+                )
             else:
                 draft = self._report_draft(task, at, short + more)
-                sent = self._messaging.post(tx, min(draft, whole, key=lambda each: len(each.body.encode())))[0]
+                draft = min(draft, whole, key=lambda each: len(each.body.encode()))
+                can_wait = task.state == "done" and task.wake == "all" and self._waits.awaits_more(task.dispatcher)
+                sent = self._messaging.post(tx, evolve(draft, delivery="context") if can_wait else draft)[0]
         except Refusal as refusal:
             self.report_lost(tx, task, at, refusal.text.rstrip("."))
             return self._tasks.change(tx, task, report=None, withheld=True)
         return self._tasks.change(tx, task, report=sent and sent.id, withheld=bool(sent and sent.state == "held"))
 
     def report_so_far(self, tx: Transaction, task: Task, at: float, words: str) -> None:
-        """The assignee is idle, and may be for good. On the board's inbox, no guard would see its words."""
-        news = "It has been idle for two minutes, waiting for a background job or a message."
-        if words and self._config.deliver_reports != "board":
-            draft = self._draft(task, at, task.assignee, task.dispatcher, f"{headline(task)}. {news}\n\n{words}")
-            with suppress(Refusal):
-                self._messaging.post(tx, evolve(draft, kind="interim", answers=task.relay, reply="none", invited=True))
-                return
-        self.tell_dispatcher(tx, task, at, news)
+        news = "It has been idle for two minutes, waiting for a background job, a claim or a message."
+        self._quote(tx, task, at, news, words, kind="interim", answers=task.relay)
+
+    def report_stall(self, tx: Transaction, task: Task, at: float, question: str) -> None:
+        news = "It is waiting for a person to answer an approval or a question there. Tell the user."
+        question = _abridged(question, self._config.notice_text_limit)
+        self._quote(tx, task, at, news, question, kind="stall", hint=_STALLED_HINT, answers=ANSWERS_NOTHING)
+
+    def wake_for_reports(self, tx: Transaction, dispatcher: SessionId, at: float) -> None:
+        """If the tasks that some reports were waiting for have come to nothing, those reports are read now."""
+        session = self.party(dispatcher)
+        kept = [
+            each for each in self._messaging.unread(dispatcher) if (each.kind, each.delivery) == ("report", "context")
+        ]
+        if kept and not (self._waits.awaits_more(dispatcher) or self._messaging.will_wake(session)):
+            last, text = kept[-1], "No more of your tasks can finish for now. You have the reports of those that did."
+            key = MessageId(f"{last.id}.wake")
+            self._messaging.notify(tx, dispatcher, text, about=session, hop=last.hop, cause=last.cause, at=at, key=key)
+
+    def pass_on_reports(self, tx: Transaction, task: Task, at: float) -> None:
+        """Give the assignee the reports of the tasks that `task` comes after, each in its own author's name.
+
+        The dispatcher asked for them, so they pass the rule on rights, unless the task itself needed a person's yes.
+        """
+        room, missing = self._messaging.config.max_unread_bytes // 2, []
+        for earlier in self._tasks.all_needs(task):
+            if earlier.assignee == task.assignee:
+                continue
+            body = f"{headline(earlier)}{self._on_branch(earlier)}: {earlier.summary}"
+            draft = evolve(
+                self._draft(task, at, earlier.assignee, task.assignee, body),
+                id=MessageId(f"{earlier.id}.for.{task.id}.{task.assignee}"),
+                kind="earlier_report",
+                delivery="context",
+                hint=_EARLIER_HINT,
+                answers=ANSWERS_NOTHING,
+                reply="none",
+                invited=task.approval == "",
+            )
+            size = len(body.encode())
+            if not earlier.withheld and size <= room and self._post_unless_held(tx, draft):
+                room -= size
+            else:
+                missing.append(earlier.id)
+        if missing:
+            text = f"The reports on {', '.join(missing)} cannot be passed on. If {task.id} needs them, ask for them."
+            self.tell_assignee(tx, task, at, text, wake=False)
 
     def report_lost(self, tx: Transaction, task: Task, at: float, reason: str, *, wake: bool = True) -> None:
         self.tell_dispatcher(tx, task, at, f"Its report did not reach you: {reason}.", wake=wake)
@@ -132,6 +181,24 @@ class TaskMessages:
 
     def clear_inbox(self, tx: Transaction, session: SessionId) -> None:
         tx.run("DELETE FROM task_inbox WHERE session = ?", (session,))
+
+    def _on_branch(self, task: Task) -> str:
+        """For text that is not a report to the assignee's creator, to which the core adds the branch."""
+        worktree = self._messaging.worktree(task.assignee)
+        return f", on the git branch {worktree.branch}" if worktree else ""
+
+    def _quote(self, tx: Transaction, task: Task, at: float, news: str, words: str, **fields: Any) -> None:
+        """Give the dispatcher `news`, with its assignee's own `words` if the guards let them pass at once."""
+        draft = self._draft(task, at, task.assignee, task.dispatcher, f"{headline(task)}. {news}\n\n{words}")
+        draft = evolve(draft, reply="none", invited=True, **fields)
+        if not (words.strip() and self._config.deliver_reports == "chat" and self._post_unless_held(tx, draft)):
+            self.tell_dispatcher(tx, task, at, news)
+
+    def _post_unless_held(self, tx: Transaction, draft: Draft) -> bool:
+        try:
+            return self._messaging.judge(draft) is None and bool(self._messaging.post(tx, draft))
+        except Refusal:
+            return False
 
     def _notify(
         self, tx: Transaction, task: Task, to: SessionId, about: Session, text: str, at: float, *, wake: bool
@@ -176,6 +243,14 @@ class TaskMessages:
             metered=False,
             watched=False,
         )
+
+
+def _abridged(text: str, most: int) -> str:
+    """Too long a text keeps its start and its end, where a warning often is."""
+    if len(text) <= most:
+        return text
+    end = most // 2
+    return f"{text[: most - end]} [… {len(text) - most} characters left out …] {text[len(text) - end :]}"
 
 
 def needs_approval(message: Message) -> bool:

@@ -4,6 +4,7 @@
 wakes no one.
 """
 
+from contextlib import suppress
 from typing import Any
 
 from session_messaging.api import Message, Messaging, Refusal, SessionId, Transaction
@@ -74,12 +75,48 @@ class Queues:
             self._block_dependants(tx, task, at, wake=wake)
         for assignee in dict.fromkeys(each.assignee for each in (task, *self._tasks.needed_by(task))):
             self.advance(tx, assignee, at)
+        if task.wake == "all":
+            self._messages.wake_for_reports(tx, task.dispatcher, at)
         return task
+
+    def take_away(self, tx: Transaction, task: Task, at: float) -> Task:
+        """Cancel `task` only so that another session can have it, and tell nobody but its assignee."""
+        task = self._close(tx, task, "cancelled", at, "by_dispatcher", "")
+        self.advance(tx, task.assignee, at)
+        return task
+
+    def enter_line(self, tx: Transaction, task: Task, at: float) -> None:
+        """A queued task that a guard would hold is put to a person now, while one may be there."""
+        if task.approval != "given":
+            if hold := self._messages.judge_task(task):
+                self.await_approval(tx, task, self._messages.send_task(tx, task, at, hold), at)
+            elif task.approval:
+                self._tasks.change(tx, task, approval="")
+        self.advance(tx, task.assignee, at)
+
+    def free_dependants(self, tx: Transaction, task: Task, at: float) -> list[Task]:
+        """`task` may be done after all. Gives the tasks that are no longer blocked, through any chain."""
+        reached = [task]
+        for earlier in reached:
+            for later in self._tasks.needed_by(earlier):
+                if later.cause != "needs":
+                    continue
+                if lost := next((each for each in self._tasks.all_needs(later) if each.can_never_be_done), None):
+                    self._tasks.change(tx, later, detail=lost.id)
+                else:
+                    reached.append(self._tasks.move(tx, later, "queued", at, origin=task.origin))
+        for later in reached[1:]:
+            with suppress(Refusal):  # It fails when its turn comes.
+                self.enter_line(tx, self._tasks.fresh(later), at)
+        return reached[1:]
 
     def _close(self, tx: Transaction, task: Task, state: TaskState, at: float, cause: str, detail: str) -> Task:
         """Settle it before its messages are withdrawn, so that observers of those find nothing more to do."""
         relay = self._messaging.message(task.relay)
-        closed = self._tasks.move(tx, task, state, at, cause, detail)
+        counting = task.counting and self._messages.party(task.assignee).is_busy
+        closed = self._tasks.move(tx, task, state, at, cause, detail, counting=counting)
+        if state == "cancelled" and cause != "by_assignee" and task.relay:
+            self._messaging.cancel_request(tx, task.relay)
         self._close_request(tx, task)
         for message in (task.relay, task.reminder):
             self._messages.withdraw(tx, message, f"its task is {state}")
@@ -88,6 +125,8 @@ class Queues:
         if state == "cancelled" and cause != "by_assignee" and in_hand:
             text = f"Task {task.id} was cancelled. Do no more work on it, and do not report it."
             self._messages.tell_assignee(tx, task, at, text, wake=False)
+        if task.worker is not None and not self._tasks.assigned(task.assignee):
+            self._messaging.drop_session(tx, task.assignee)  # Unless it was opened.
         if own := self._tasks.active(task.dispatcher):  # A dispatcher with a task of its own now has more to do.
             self._tasks.change(tx, own, reminded=False, updated=max(own.updated, at))
         return closed
@@ -97,17 +136,22 @@ class Queues:
             self._messaging.close_request(tx, task.relay)
 
     def _block_dependants(self, tx: Transaction, task: Task, at: float, *, wake: bool) -> None:
-        for later in self._tasks.needed_by(task):
-            if later.state != "blocked":
-                blocked = self._tasks.move(tx, later, "blocked", at, "needs", task.id)
-                self._recall(tx, blocked, "its task is blocked")
-                self._messages.tell_dispatcher(
-                    tx, blocked, at, "Cancel it, and dispatch it again if need be.", wake=wake
-                )
+        """Through any chain of `after`."""
+        reached = [task]
+        for earlier in reached:
+            for later in self._tasks.needed_by(earlier):
+                if later.state != "blocked":
+                    blocked = self._tasks.move(tx, later, "blocked", at, "needs", earlier.id)
+                    self._recall(tx, blocked, "its task is blocked")
+                    advice = f"It runs if {task.id} is retried and done. Otherwise cancel it."
+                    self._messages.tell_dispatcher(tx, blocked, at, advice, wake=wake)
+                    reached.append(blocked)
 
     def _send(self, tx: Transaction, task: Task, at: float) -> None:
         """A task that a person has just allowed has its message already, unless that is too old to wake anyone."""
         message = self._messaging.message(task.relay)
+        if self._tasks.all_needs(task) and (task.approval == "given" or not self._messages.judge_task(task)):
+            self._messages.pass_on_reports(tx, task, at)
         if not message or self._messages.parking(message.id) == "old":
             self._recall(tx, task, "its task was sent afresh")
             message = self._messages.send_task(tx, task, at)
@@ -116,7 +160,7 @@ class Queues:
             return
         if needs_approval(message):  # A person allowed this very task before its turn came.
             self._messaging.release(tx, message.id, task.approved)
-        self._tasks.change(tx, task, active=True, relay=message.id, updated=at)
+        self._tasks.change(tx, task, active=True, relay=message.id, updated=at, sent=at, warned=0)
 
     def _recall(self, tx: Transaction, task: Task, reason: str) -> None:
         """Take back the message of a task that stays open. One that was read stays, or the task would run twice."""

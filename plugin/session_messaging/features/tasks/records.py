@@ -23,6 +23,10 @@ from session_messaging.api import (
 
 TaskState = Literal["awaiting-approval", "queued", "running", "blocked", "done", "failed", "cancelled"]
 SETTLED = ("done", "failed", "cancelled")
+#: When a success wakes the dispatcher: at once, or with the last of its tasks that say "all".
+Wake = Literal["each", "all"]
+#: The causes of a failure that the library decided on, and the assignee did not.
+GIVEN_UP = ("completed", "failed", "interrupted")
 
 STEPS = [
     [
@@ -65,6 +69,18 @@ STEPS = [
         "ALTER TABLE tasks ADD origin TEXT NOT NULL DEFAULT ''",
         # Each dispatcher's open tasks share one allowance.
         "UPDATE tasks SET origin = 'tasks-' || dispatcher WHERE settled IS NULL",
+    ],
+    [
+        "ALTER TABLE tasks ADD wake TEXT NOT NULL DEFAULT 'each'",
+        "ALTER TABLE tasks ADD minutes INTEGER",
+        "ALTER TABLE tasks ADD worker TEXT",
+        "ALTER TABLE tasks ADD sent REAL",
+        "ALTER TABLE tasks ADD warned REAL NOT NULL DEFAULT 0",
+        "ALTER TABLE tasks ADD turns INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE tasks ADD tokens INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE tasks ADD counting INTEGER NOT NULL DEFAULT 0",
+        "UPDATE tasks SET sent = updated, counting = started NOT NULL WHERE active",
+        "CREATE INDEX tasks_counting ON tasks (assignee) WHERE counting",
     ],
 ]
 
@@ -113,6 +129,24 @@ class Task:
     summary: str = ""
     #: The cause of the turn that dispatched it. All the turns that it leads to count against that allowance.
     origin: CauseId = NO_CAUSE
+    wake: Wake = "each"
+    #: Its deadline, counted from when it was `sent` to its assignee.
+    minutes: int | None = None
+    #: If it opened its own assignee: the `Choices` for that, as JSON.
+    worker: str | None = None
+    sent: float | None = None
+    #: When its dispatcher was last told that it is late, or silent.
+    warned: float = 0
+    #: What its assignee has spent on it.
+    turns: int = 0
+    tokens: int = 0
+    #: Its assignee's turns count towards it: from when it is read until the turn in which it settles has ended.
+    counting: bool = False
+
+    @property
+    def can_never_be_done(self) -> bool:
+        """Unless it, or a task that it needs, is retried."""
+        return self.state in ("failed", "cancelled") or self.cause == "needs"
 
     @property
     def label(self) -> str:

@@ -69,6 +69,8 @@ class Sections:
         mine, why = session.id == task.dispatcher, self._board.why(task)
         name = task.assignee_title if mine else task.dispatcher_title
         party = Text(f"To “{name}”", f"派给「{name}」") if mine else Text(f"From “{name}”", f"来自「{name}」")
+        if task.tokens:
+            party = Text(f"{party.en} · {task.tokens:,} tokens", f"{party.zh} · {task.tokens:,} token")
         return Item(
             task.id,
             f"{task.id} {task.title}",

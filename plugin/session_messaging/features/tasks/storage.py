@@ -6,7 +6,7 @@ from typing import Any
 from attrs import astuple, evolve
 
 from session_messaging.api import Context, Message, SessionId, Transaction
-from session_messaging.features.tasks.records import COLUMNS, SETTLED, Task, TaskState, select_tasks
+from session_messaging.features.tasks.records import COLUMNS, SETTLED, Task, TaskState, needed_ids, select_tasks
 
 
 class TaskStorage:
@@ -63,15 +63,34 @@ class TaskStorage:
         """The open tasks that `task` comes after."""
         return self._select("id IN (SELECT needs FROM task_needs WHERE task = ?) AND +settled IS NULL", task.id)
 
+    def all_needs(self, task: Task) -> list[Task]:
+        """Every task that `task` comes after, in the order given."""
+        return [needed for key in needed_ids(self._store, task.id) if (needed := self.get(key))]
+
+    def in_hand(self) -> list[Task]:
+        return self._select("settled IS NULL AND active")
+
+    def counting(self, assignee: SessionId) -> list[Task]:
+        """Settled ones first."""
+        return select_tasks(
+            self._store, "INDEXED BY tasks_counting WHERE assignee = ? AND counting ORDER BY active", (assignee,)
+        )
+
+    def latest_settled_of(self, assignee: SessionId) -> Task | None:
+        return next(
+            iter(self._select("assignee = ? AND settled NOT NULL ORDER BY settled DESC LIMIT 1", assignee)), None
+        )
+
     def needed_by(self, task: Task) -> list[Task]:
         """The open tasks that come after `task`."""
         clause = "id IN (SELECT task FROM task_needs WHERE needs = ?) AND +settled IS NULL ORDER BY seq"
         return self._select(clause, task.id)
 
     def identical(self, task: Task, since: float, until: float) -> list[Task]:
-        """The tasks created in that span with the same parties and words."""
-        same = "dispatcher = ? AND created > ? AND created < ? AND +assignee = ? AND title = ? AND message = ?"
-        return self._select(same, task.dispatcher, since, until, task.assignee, task.title, task.message)
+        """The tasks created in that span with the same words, for the same session or for the same kind of new one."""
+        same = """dispatcher = ? AND created > ? AND created < ? AND title = ? AND message = ?
+            AND (+assignee = ? OR worker = ?)"""
+        return self._select(same, task.dispatcher, since, until, task.title, task.message, task.assignee, task.worker)
 
     def count_since(self, dispatcher: SessionId, since: float) -> tuple[int, float | None]:
         """How many tasks `dispatcher` created since then, and when the first of them was."""
@@ -112,6 +131,8 @@ class TaskStorage:
         """Put `task` in `state`, because of something that happened at `at`."""
         if state in SETTLED:
             fields |= {"settled": self._clock.now(), "active": False}
+        else:
+            fields |= {"settled": None}
         moved = self.change(tx, task, state=state, updated=at, cause=cause, detail=detail, **fields)
         if state != task.state:
             self._log(tx, moved)

@@ -56,6 +56,7 @@ class Supervisor:
 
     @hookimpl
     def turn_ended(self, tx: Transaction, turn: TurnEnd) -> None:
+        self._count(tx, turn)
         task = self._tasks.active(turn.session.id)
         if task and task.state == "blocked" and turn.session.attention.person_at > task.updated:
             task = self._queues.unblock(tx, task, turn.at)
@@ -96,18 +97,20 @@ class Supervisor:
             for each in reversed(self._tasks.involving(after.id)):  # Last first, so that none of them starts.
                 self._check_parties(tx, self._tasks.fresh(each))
         elif began_to_wait and (task := self._tasks.active(after.id)):
-            advice = "It is waiting for a person to answer an approval or a question there. Tell the user."
-            self._messages.tell_dispatcher(tx, task, self._clock.now(), advice)
+            question = "" if after.turn.attended else after.question  # A person who is there may be the one asked.
+            self._messages.report_stall(tx, task, self._clock.now(), question)
 
     def resume(self, tx: Transaction, task: Task) -> None:
         """Someone acted on a paused queue: send afresh what had grown too old to wake its assignee."""
-        if self.is_paused(task) and task.state == "queued":
+        if task.cause == "outage":
+            self._remind(tx, self._queues.unblock(tx, task, self._clock.now()), "failed")
+        elif self.is_paused(task) and task.state == "queued":
             self._queues.resend(tx, task, self._clock.now())
         elif self.is_paused(task):
             self._remind(tx, self._tasks.change(tx, task, updated=self._clock.now()), "interrupted")
 
     def is_paused(self, task: Task) -> bool:
-        return task.active and self._messages.parking(task.reminder or task.relay) == "old"
+        return task.active and (task.cause == "outage" or self._messages.parking(task.reminder or task.relay) == "old")
 
     async def sweep_forever(self) -> None:
         await self._messaging.ready()
@@ -130,6 +133,19 @@ class Supervisor:
                     self._review(tx, task, "completed")
             elif task.state == "queued" and task.approved:
                 self._queues.advance(tx, task.assignee, self._as_of(task.updated))
+        for dispatcher, updated in {
+            each.dispatcher: each.updated for each in self._tasks.unsettled() if each.wake == "all"
+        }.items():
+            self._messages.wake_for_reports(tx, dispatcher, self._as_of(updated))
+
+    def _count(self, tx: Transaction, turn: TurnEnd) -> None:
+        """A turn counts towards the task that settled in it, or else the one in hand."""
+        tasks = self._tasks.counting(turn.session.id)
+        for task in tasks[:1]:
+            self._tasks.change(tx, task, turns=task.turns + 1, tokens=task.tokens + turn.tokens)
+        for task in tasks:
+            if task.settled:
+                self._tasks.change(tx, task, counting=False)
 
     def _follow_relay(self, tx: Transaction, task: Task, at: float) -> None:
         """Bring a task that has not started into line with its message."""
@@ -150,7 +166,7 @@ class Supervisor:
             self._queues.approve(tx, task, message, at)
             self._follow_relay(tx, self._tasks.fresh(task), at)
         elif message.state == "read" and task.active:
-            self._tasks.move(tx, task, "running", at, started=at)
+            self._tasks.move(tx, task, "running", at, started=at, counting=True)
 
     def _follow_report(self, tx: Transaction, task: Task, message: Message, at: float) -> None:
         if message.state == "failed":
@@ -181,11 +197,14 @@ class Supervisor:
             self._messages.tell_dispatcher(tx, blocked, at, "Leave it stopped.", wake=False)
         elif self._messages.unread(task.reminder):
             return
+        elif ending == "failed":  # The core has retried it as often as is worthwhile.
+            paused = self._queues.block(tx, task, at, "outage")
+            self._messages.tell_dispatcher(tx, paused, at, "Tell the user, or use session_retry.")
         elif ending == "completed" and self._messaging.will_wake(self._messages.party(task.assignee)):
             return  # It has another turn coming, and may report in that.
         elif ending == "interrupted" and task.interruptions <= MAX_INTERRUPTIONS:
             self._remind(tx, task, ending)
-        elif ending != "interrupted" and not task.reminded:
+        elif ending == "completed" and not task.reminded:
             self._remind(tx, self._tasks.change(tx, task, reminded=True), ending)
         else:
             self._queues.settle(tx, task, "failed", at, ending, summary=task.last_words)

@@ -1,6 +1,6 @@
 """Who waits for whom because of tasks."""
 
-from session_messaging.api import Messaging, Session, SessionId, hookimpl
+from session_messaging.api import Messaging, Session, SessionId, Wait, hookimpl
 from session_messaging.features.tasks.records import Task
 from session_messaging.features.tasks.storage import TaskStorage
 
@@ -28,11 +28,17 @@ class Waits:
         return next(filter(None, cycles), [])
 
     @hookimpl
-    def is_waiting(self, session: Session, since: float) -> bool | None:
+    def is_waiting(self, session: Session, since: float) -> Wait | None:
         """It has dispatched a task that can still finish."""
         own = self._tasks.active(session.id)
         dispatched = [task for task in self._tasks.dispatched(session.id) if task.created >= since]
-        return any(self._can_finish(task, own) for task in dispatched) or None
+        return "bounded" if any(self._can_finish(task, own) for task in dispatched) else None
+
+    def awaits_more(self, dispatcher: SessionId) -> bool:
+        """Whether any of its tasks with `wake: all` can still finish with nobody's help."""
+        own = self._tasks.active(dispatcher)
+        batch = [task for task in self._tasks.dispatched(dispatcher) if task.wake == "all"]
+        return any(task.state != "awaiting-approval" and self._can_finish(task, own) for task in batch)
 
     def _subtasks(self, task: Task) -> list[Task]:
         """The open tasks that the assignee of `task` dispatched while working on it."""

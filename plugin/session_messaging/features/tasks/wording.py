@@ -22,6 +22,7 @@ CAUSES = {
     "undelivered": Text("it could not be delivered: {}", "无法送达：{}"),
     "needs": Text("it needs {}, which will never be done", "前置任务 {} 未能完成"),
     "stopped": Text("a person stopped its assignee", "执行方已被手动停止"),
+    "outage": Text("paused, because its assignee's turns keep failing", "执行方的对话轮次持续出错，已暂停"),
     "completed": Text("its assignee did not report, even when reminded", "提醒后仍未汇报"),
     "failed": Text("its assignee's turn failed, even after a reminder", "提醒后执行仍然出错"),
     "interrupted": Text("it was interrupted again and again", "多次被中断"),
@@ -34,6 +35,7 @@ CAUSES = {
     "after": Text("after {}", "等待 {}"),
     "behind": Text("behind {}", "排在 {} 之后"),
     "behind_blocked": Text("behind {}, which is blocked", "排在受阻的 {} 之后"),
+    "retry": Text("its assignee's turn failed, and is tried again in {}", "执行方的上一轮出错，{} 后重试"),
     "allowance": Text("it waits for a person to allow more turns", "等待批准更多轮次"),
     "paused": Text("paused, because it was untouched for a day", "超过一天无人处理，已暂停"),
 }

@@ -33,7 +33,9 @@ class Closing:
             text = f"Withdrew {found.label}, which was waiting for a person's yes. It will not be opened."
             return Result(text, {"session_id": found.id, "title": found.title, "outcome": "withdrawn"})
         session = await self._closable(caller, found.id)
-        if session.origin.creator != caller.id or self._at_work(session):
+        if session.origin.creator == caller.id:
+            self._require_only_ours(caller, session)
+        else:
             who, whom = quote(caller.title), quote(session.title)
             files = _WORKTREE_MAY_GO if self._messaging.worktree(session.id) else _FILES_STAY
             await self._require_yes(
@@ -82,9 +84,11 @@ class Closing:
             raise Refusal("not_open", f"{session.label} has not been opened yet.", "Close it once it has started.")
         return session
 
-    def _at_work(self, session: Session) -> bool:
-        """One that is about to be woken is not idle."""
-        return session.status not in ("idle", "stored") or self._messaging.will_wake(session)
+    def _require_only_ours(self, caller: Session, session: Session) -> None:
+        """A creator may end its own work at once. It never waits for a person, who may be away for the night."""
+        if self._messaging.is_working_for_others(session, caller.id):
+            cause = f"{session.label} is at work for a person or for another session, so it stays open."
+            raise Refusal("in_use", cause, "Close it later, or leave it to the user.")
 
     async def _empty(self, caller: Session, path: str) -> str:
         """The host's own spelling of a workspace that has no sessions but archived ones."""
