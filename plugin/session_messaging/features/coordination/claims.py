@@ -52,6 +52,13 @@ class Claims:
         """A few of the claims that keep `session` from `resource`."""
         return self.select(f"{OVERLAPS} AND holder != :holder", _NAMED, holder=session, **resource.bounds)
 
+    def awaited_by(self, session: SessionId, since: float) -> list[SessionId]:
+        """The holders of what `session` was refused since then, and still waits for."""
+        rows = self._store.all(
+            "SELECT key, name, topic FROM claim_waiters WHERE session = ? AND at >= ?", (session, since)
+        )
+        return list({claim.holder: None for row in rows for claim in self.rivals(session, Resource(*row))})
+
     def take(self, tx: Transaction, session: Session, resource: Resource, intent: str, minutes: int) -> bool | Refusal:
         """Says whether this renewed a claim. A rival's refusal is returned, so that the wait is committed."""
         if rivals := self.rivals(session.id, resource):
@@ -75,13 +82,18 @@ class Claims:
     def refusal(self, session: Session, resource: Resource, rivals: Sequence[Claim]) -> Refusal:
         holders = " ".join(self._describe(session, claim) for claim in rivals)
         advice = "Leave it alone and do other work, or message the holder. You are told when it is free."
+        cycles = (self._messaging.find_cycle(session.id, claim.holder) for claim in rivals)
+        if cycle := next(filter(None, cycles), None):
+            ring = self._messaging.report_cycle(session, cycle)
+            advice = f"DEADLOCK: {ring}. Each waits for the next. Release your own claims, or message the holder."
         return Refusal("claimed", f"You cannot have {resource.label}. {holders}", advice)
 
     def wait(self, tx: Transaction, session: Session, resource: Resource) -> None:
         """Have a refused session told when `resource` is free. Trying again is not another collision."""
-        row = (session.id, resource.key, resource.name, resource.topic, session.turn.hop)
-        if tx.run("INSERT OR IGNORE INTO claim_waiters VALUES (?, ?, ?, ?, ?) RETURNING 1", row):
+        row = (session.id, resource.key, resource.name, resource.topic, session.turn.hop, self._clock.now())
+        if not self._store.one("SELECT 1 FROM claim_waiters WHERE session = ? AND key = ?", row[:2]):
             self._counts.count(tx, "collisions")
+        tx.run("INSERT INTO claim_waiters VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET at = excluded.at", row)
         if not self.rivals(session.id, resource):  # A refused write is recorded a moment after it was refused.
             self._announce(tx, [resource], session, session.turn.hop, self._clock.now())
 

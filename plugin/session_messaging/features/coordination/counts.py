@@ -10,10 +10,10 @@ Event = Literal["turns", "collisions", "refutations", "deadlocks", "loops"]
 KEEP_DAYS = 365
 
 
-def totals(store: Store, days: int, now: float) -> dict[Event, int]:
-    """How often each event happened in the last `days`, to the hour."""
+def totals(store: Store, since: float) -> dict[Event, int]:
+    """How often each event happened since then, to the hour."""
     sql = "SELECT event, sum(count) FROM coordination_tally WHERE hour >= ? GROUP BY event"
-    return dict.fromkeys(get_args(Event), 0) | dict(store.all(sql, (now // HOUR - 24 * days,)))
+    return dict.fromkeys(get_args(Event), 0) | dict(store.all(sql, (since // HOUR,)))
 
 
 class EventCounts:

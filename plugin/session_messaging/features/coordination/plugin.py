@@ -18,9 +18,11 @@ from session_messaging.api import (
     tool,
 )
 from session_messaging.features.coordination import tables
+from session_messaging.features.coordination.claim_waits import ClaimWaits
 from session_messaging.features.coordination.counts import EventCounts
 from session_messaging.features.coordination.decisions import Decision, Decisions
 from session_messaging.features.coordination.enforcement import Enforcement
+from session_messaging.features.coordination.report import summary
 from session_messaging.features.coordination.resources import Resource, check_claimable
 from session_messaging.features.coordination.sections import Sections
 from session_messaging.features.coordination.statuses import State, Statuses
@@ -37,6 +39,7 @@ Evidence = Annotated[str, About("Files, lines, commands, output")]
 class Coordination:
     steps = tables.STEPS
     kinds = (VERIFY,)
+    summary = staticmethod(summary)
 
     @frozen
     class Config:
@@ -62,7 +65,8 @@ class Coordination:
         context = self._context
         await context.migrate(tables.STEPS)
         sections = Sections(context, self._messaging, self._claims, self._statuses, self._decisions)
-        for part in (self._counts, self._enforcement, self._statuses, self._verification, sections):
+        waits = ClaimWaits(self._messaging, self._claims)
+        for part in (self._counts, self._enforcement, waits, self._statuses, self._verification, sections):
             context.register(part)
         self._enforcement.watch()
         context.spawn(self._enforcement.run())
@@ -82,7 +86,8 @@ class Coordination:
         release: bool = False,
     ) -> Result:
         require_text(resource=resource)
-        wanted = (Resource.of_topic if topic else Resource.of_claim)(caller, resource.strip())
+        name = resource.strip()
+        wanted = Resource.of_topic(caller, name) if topic else Resource.of_claim(caller, name, self._messaging)
         if release:
             freed = await self._store.transact(self._claims.release, caller, wanted)
             text = f"Released {some([each.label for each in freed])}."

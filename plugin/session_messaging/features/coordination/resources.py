@@ -51,13 +51,13 @@ class Resource:
         return cls(_IN_WORKTREE + key if worktree_name(path) else key, _name(session, path))
 
     @classmethod
-    def of_claim(cls, session: Session, text: str) -> Self:
+    def of_claim(cls, session: Session, text: str, messaging: Messaging) -> Self:
         """The path that a model means, despite quotes or line numbers. One that exists is taken as it is."""
-        if _exists(session, text):
+        if _exists(session, text, messaging):
             return cls.of_path(session, text)
         pieces = split_list(text)
         words = text.split()
-        if len(pieces) == 1 and sum(_exists(session, word) for word in words) > 1:
+        if len(pieces) == 1 and sum(_exists(session, word, messaging) for word in words) > 1:
             pieces = words
         if len(pieces) > 1:
             raise Refusal(
@@ -105,9 +105,11 @@ def _name(session: Session, path: str) -> str:
     return original.removeprefix(session.place).lstrip("/") or "."
 
 
-def _exists(session: Session, text: str) -> bool:
+def _exists(session: Session, text: str, messaging: Messaging) -> bool:
+    """A path that is out of the session's reach counts as absent, so that no refusal tells what is there."""
     path = Resource.of_path(session, text).path
-    return may_look_at(path, session.place) and os.path.lexists(path)
+    in_reach = contains(session.place, path) or messaging.may_reach(session, path)
+    return in_reach and may_look_at(path, session.place) and os.path.lexists(path)
 
 
 def check_claimable(session: Session, resource: Resource, messaging: Messaging) -> None:

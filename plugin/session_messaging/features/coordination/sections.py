@@ -82,7 +82,7 @@ class Sections:
         select, latest = self._statuses.select, f"ORDER BY at DESC LIMIT {_SHOWN}"
         statuses = (
             *select("WHERE session = ? AND state = 'blocked'", session.id),
-            *select(f"WHERE blocked_on = ? {latest}", session.id),
+            *select(f"WHERE blocked_on = ? AND +state = 'blocked' {latest}", session.id),
             *select(f"WHERE place = ? AND state = 'blocked' {latest}", session.place),
         )
         edges = {(status.session, status.blocked_on): status for status in statuses}

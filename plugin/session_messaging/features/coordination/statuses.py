@@ -7,11 +7,13 @@ from attrs import astuple, frozen
 
 from session_messaging.api import (
     Context,
+    Message,
     Messaging,
     Result,
     Session,
     SessionId,
     Transaction,
+    TurnEnd,
     age,
     check_recipient,
     hookimpl,
@@ -80,18 +82,44 @@ class Statuses:
             self._archived(tx, after, self._clock.now())
 
     @hookimpl
+    def message_changed(self, tx: Transaction, message: Message) -> None:
+        """A blocked session goes on when it hears from the one that it waits for, or takes up a task."""
+        if message.state != "read" or message.delivery == "context" or not (status := self._blocked(message.recipient)):
+            return
+        is_awaited = status.blocked_on in (None, message.sender) and not message.is_notice
+        if message.created > status.at and (is_awaited or message.request == "until_closed"):
+            self._go_on(tx, status)
+
+    @hookimpl
+    def turn_ended(self, tx: Transaction, turn: TurnEnd) -> None:
+        """It also goes on when a person has written there, or, if it named no session, when a job of its own ends."""
+        session = turn.session
+        if status := self._blocked(session.id):
+            heard_from_job = session.turn.continued and status.blocked_on is None and status.at < session.active_at
+            if session.attention.person_at > status.at or heard_from_job:
+                self._go_on(tx, status)
+
+    @hookimpl
     def declare_waits(self, session: SessionId) -> Iterable[SessionId]:
-        status = self.get(session)
+        status = self._blocked(session)
         return [status.blocked_on] if status and status.blocked_on else []
 
     @hookimpl
     def describe_sessions(self, sessions: Sequence[Session]) -> Mapping[SessionId, Mapping[str, str]]:
         return {session.id: self._facts(session.id) for session in sessions}
 
+    def _blocked(self, session: SessionId) -> Status | None:
+        status = self.get(session)
+        return status if status and status.state == "blocked" else None
+
+    def _go_on(self, tx: Transaction, status: Status) -> None:
+        """It was promised word when the awaited session is done, so that much is kept."""
+        tx.run("UPDATE statuses SET state = 'working', summary = '' WHERE session = ?", (status.session,))
+
     def _facts(self, session: SessionId) -> dict[str, str]:
         """The awaited session is given by id, because its title may be out of the reader's reach."""
         facts = {"claims": some([claim.resource.name for claim in self._claims.held_by(session)], 3)}
-        if status := self.get(session):
+        if (status := self.get(session)) and status.summary:
             work = f"{status.state} ({age(self._clock.now() - status.at)} ago): {status.summary}"
             facts = {"work": work, "blocked_on": status.blocked_on or ""} | facts
         return {name: fact for name, fact in facts.items() if fact}

@@ -42,5 +42,6 @@ STEPS = [
         """CREATE TABLE coordination_tally (
             hour INTEGER NOT NULL, event TEXT NOT NULL, count INTEGER NOT NULL, PRIMARY KEY (hour, event)
         ) WITHOUT ROWID""",
-    ]
+    ],
+    ["ALTER TABLE claim_waiters ADD at REAL NOT NULL DEFAULT 0"],
 ]
