@@ -1,4 +1,4 @@
-"""Model requests on real DSH, with the default tools and a scripted model that answers in plain words."""
+"""Model requests and turns on real DSH, with a scripted model."""
 
 from bench.figures import Figure
 from bench.homes import scratch
@@ -29,6 +29,26 @@ def requests_for_a_question(rig) -> int:
     return len(rig.model.steps) - before
 
 
+def turns_for_a_team(rig) -> int:
+    """The reports come after the lead's turn has ended, which is the case that costs most. DSH's logs are counted."""
+    lead = rig.session("Lead")
+    calls = [Call("session_task", title=f"Part {number}", message="Do it.", wake="all") for number in range(3)]
+
+    def work(step):
+        until(lambda: len(rig.events(lead, "turn/end")) > 1)
+        return step.relays and Call("session_report", status="done", summary="Done.")
+
+    rig.model.script = work
+    rig.model.scripts = {lead: lambda step: calls.pop(0) if calls else "Given out."}
+    rig.prompt(lead, "Split the work in three.")
+    until(lambda: len(rig.received(lead)) == 3)
+    rig.idle()
+    sessions = [lead, *(key for (key,) in rig.query("SELECT assignee FROM tasks"))]
+    return sum(len(rig.events(session, "turn/end")) for session in sessions) - 1  # The lead had one before.
+
+
 def measure():
     with scratch() as home, DshRig(home) as rig:
         yield Figure("A question and its answer", requests_for_a_question(rig), "requests", at_most=4)
+    with scratch() as home, DshRig(home, {"tasks": {}}) as rig:
+        yield Figure("Three new workers, a task each, and the results", turns_for_a_team(rig), "turns", at_most=5)

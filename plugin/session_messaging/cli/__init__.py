@@ -11,7 +11,7 @@ from session_messaging.errors import Problem
 from session_messaging.terminal import plain
 
 #: Each is a function in the module of its name, imported only when it is used.
-_COMMANDS = ("patch", "install", "uninstall", "demo", "doctor", "log", "purge")
+_COMMANDS = ("patch", "install", "uninstall", "demo", "doctor", "log", "report", "purge")
 #: The entry points of this group are further commands.
 _GROUP = "session_messaging.commands"
 
