@@ -23,7 +23,7 @@ class Cancelling:
             if notice.regarding == request.id or request.id in notice.data["reading"]:
                 self._outbox.fail(notice.id, "withdrawn", "its work was cancelled")
         reader = self._directory.get(request.recipient)
-        if not (reader and reader.owner and reader.can(Capability.STOP)):
+        if not (reader and reader.can(Capability.STOP)):
             return
         in_hand = request.id in reader.turn.reading or (opened is not None and reader.turn.cause == opened.cause)
         if opened or in_hand:

@@ -301,10 +301,11 @@ class Outbox(MessageQueries):
         """
         pair = "recipient = ?1 AND sender = ?2 AND unanswered"
         which = f"coalesce(?3, (SELECT id FROM messages INDEXED BY messages_unanswered WHERE {pair} {NEXT_TO_ANSWER}))"
-        found = self._select(f"WHERE id = {which} AND {pair}", (draft.sender.id, draft.recipient.id, draft.answers))
-        if not found:
+        parties = (draft.sender.id, draft.recipient.id, draft.answers)
+        key = self._store.one(f"SELECT id FROM messages WHERE id = {which} AND {pair}", parties)
+        asked = self.get(key) if key else None
+        if asked is None:
             return draft.answers, False
-        [asked] = found
         asks_back = draft.reply == "expected" and asked.reply == "expected"
         if asks_back or draft.kind == "interim":
             return asked.id, not self.has_answer(asked)
