@@ -90,7 +90,7 @@ async def test_every_method_is_refused_before_the_start_and_after_the_close(tmp_
             await on_another_loop(use(app, name, arguments))
 
 
-@pytest.mark.parametrize("bad", [object(), b"bytes", ["list"], 7.5, "\ud83d"], ids=ascii)
+@pytest.mark.parametrize("bad", [object(), b"bytes", ["list"], 7.5, "\ud83d"], ids=lambda bad: type(bad).__name__)
 async def test_every_argument_is_checked(tmp_path, bad):
     async with Embedded(echo, tmp_path, patches=HOLDING) as app:
         calls = await with_held_message(app)
