@@ -32,6 +32,8 @@ def main(**config):
 
 #: For tests that send more than a session normally may.
 UNMETERED = main(maxMessagesPerMinute=100_000, maxUnread=100_000, maxUnreadBytes=2**40, maxTurns=100_000)
+#: For tests that count SQLite's steps. Indexing would add to them in the background.
+UNINDEXED = main(searchConversations=False)
 
 
 def listed(rig, caller, **arguments):

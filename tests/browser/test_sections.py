@@ -5,7 +5,7 @@ from session_messaging.messaging.mapping import MESSAGES
 from session_messaging.messaging.sections import MAX_BODY, MAX_ITEMS
 from session_messaging.testing.rig import until
 from session_messaging.values import Message, Rights, Session
-from tests.support import refused
+from tests.support import UNINDEXED, refused
 
 
 def entry(rig, session):
@@ -50,7 +50,7 @@ def test_peers_are_those_within_reach(start_embedded):
 
 
 def test_sections_are_bounded_and_their_work_does_not_grow_with_the_store(start_embedded):
-    rig = start_embedded()
+    rig = start_embedded(UNINDEXED)
     me, stalled = rig.session("Me"), rig.session("Stalled")
     runtime = rig.app.runtime
     messaging = runtime.require(Messaging)

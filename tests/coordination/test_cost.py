@@ -7,6 +7,7 @@ from session_messaging import Messaging, Refusal, Session
 from session_messaging.features.coordination import Coordination
 from session_messaging.tools import declared_tools
 from tests.coordination.support import ON, check, claim, decide, decisions, sidebar, status
+from tests.support import UNINDEXED
 
 
 def test_the_tool_schemas_keep_to_their_budget():
@@ -31,7 +32,7 @@ def crowd(rig, busy, numbers):
 
 
 def test_no_tool_reads_more_as_the_tables_grow(start_embedded):
-    rig = start_embedded(ON)
+    rig = start_embedded(ON | UNINDEXED)
     a, b, busy = rig.session("甲"), rig.session("乙"), rig.session("丙")
     work = {
         "claim": lambda: claim(rig, a, "api"),

@@ -63,7 +63,7 @@ def test_a_breaking_api_change(start_dsh):
         Call("read", file_path="api/charges.py"),
         Call("edit", file_path="api/charges.py", old_string="str", new_string="str = ''"),
     )
-    assert "[claimed]" in denied
+    assert "[claimed]" in denied and "DEADLOCK" in denied
     assert file.read_text() == "tenant_id: str\n"
 
     turn(rig, api, Call("session_verdict", verdict="refuted", rationale="已改为必填", evidence="api/charges.py:1"))
@@ -86,5 +86,5 @@ def test_a_breaking_api_change(start_dsh):
     news = "\n".join(rig.notices(web))
     assert news.count('No longer claimed: "api/charges.py"') == news.count(f'"支付接口" ({api}) is done') == 1
     counts = report(rig)
-    assert [counts[event] for event in ("collisions", "refutations", "deadlocks", "loops")] == [1, 1, 1, 0]
+    assert [counts[event] for event in ("collisions", "refutations", "deadlocks", "loops")] == [1, 1, 2, 0]
     assert counts["turns"] >= 4

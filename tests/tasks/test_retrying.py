@@ -28,8 +28,8 @@ def wait_out(team, pauses, session=None):
     for pause in pauses:
         rig.idle()
         before = len(rig.model.seen(session))
-        [(due,)] = rig.query("SELECT wakes_at FROM messages WHERE wakes_at AND settled IS NULL")
-        assert due - rig.clock.now() == pytest.approx(pause, abs=8)
+        [(wait,)] = rig.query("SELECT wakes_at - created FROM messages WHERE wakes_at AND settled IS NULL")
+        assert wait == pytest.approx(pause, abs=8)
         rig.clock.advance(pause)
         until(lambda: len(rig.model.seen(session)) > before)  # noqa: B023
     rig.idle()
