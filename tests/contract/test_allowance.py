@@ -27,8 +27,9 @@ def fan_out(rig, sessions):
         if step.relays or "begin" in step.text:
             unsent[step.session] += others[:2]
         if unsent[step.session]:
-            to = unsent[step.session].pop()
-            return Call("session_send_message", session_id=to, message=f"news {next(WORDS)}", delivery="queue")
+            to, news = unsent[step.session].pop(), f"news {next(WORDS)}"
+            # An answer that joins a running turn starts none, so with answers the count would not be exact.
+            return Call("session_send_message", session_id=to, message=news, delivery="queue", reply=False)
         return None
 
     rig.model.script = script

@@ -5,7 +5,7 @@ from tests.third_party.small_host.rig import SmallRig
 
 
 def create(rig, creator, title, **more):
-    return rig.call(creator, "session_create", title=title, message=f"work on {title}", **more).value
+    return rig.call(creator, "session_create", title=title, message=f"work on {title}", reply=False, **more).value
 
 
 def test_a_new_session_has_its_title_and_rights_but_not_its_creators_conversation(start):
@@ -32,7 +32,9 @@ def test_a_new_session_has_its_title_and_rights_but_not_its_creators_conversatio
 def test_the_budget_covers_a_chain_and_survives_a_restart(start):
     rig = start(main(createLimit=3))
     root, other = rig.session("Root"), rig.session("Other")
-    rig.model.script = lambda step: step.relays and Call("session_create", title="Next", message="open another")
+    rig.model.script = lambda step: (
+        step.relays and Call("session_create", title="Next", message="open another", reply=False)
+    )
 
     create(rig, root, "First")
     until(lambda: [step for step in rig.model.steps if "create_limit" in (step.result or "")])

@@ -6,7 +6,8 @@ from tests.support import listed, main
 
 
 def create(rig, creator, title, folder):
-    return rig.call(creator, "session_create", title=title, message="write f.txt", workspace=str(folder)).value
+    arguments = {"title": title, "message": "write f.txt", "workspace": str(folder), "reply": False}
+    return rig.call(creator, "session_create", **arguments).value
 
 
 def test_a_message_or_a_new_session_in_another_workspace_is_held(start):
