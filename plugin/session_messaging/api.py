@@ -3,10 +3,20 @@
 from session_messaging.config.lenient import split_list
 from session_messaging.config.rows import Layer, Row
 from session_messaging.config.schema import About
-from session_messaging.errors import Overloaded, Problem, Refusal, StoreError, Unreachable
+from session_messaging.errors import (
+    BadSetting,
+    NotReady,
+    NotSetUp,
+    Overloaded,
+    Problem,
+    Refusal,
+    StoreError,
+    Unreachable,
+)
 from session_messaging.events import (
     Continued,
     Dropped,
+    Edited,
     Ended,
     Event,
     FollowUpSet,
@@ -31,6 +41,7 @@ from session_messaging.messaging.hosted import HostedSessions
 from session_messaging.messaging.message_log import unread_among
 from session_messaging.messaging.outbox import new_message_id
 from session_messaging.messaging.places import canonical, contains, may_look_at, outside_worktree, worktree_name
+from session_messaging.messaging.reasons import reason_of
 from session_messaging.messaging.retention import KEEP_DAYS
 from session_messaging.messaging.transcripts import check_readable, frame_transcript
 from session_messaging.messaging.transport import Transport
@@ -38,7 +49,23 @@ from session_messaging.messaging.unconfined import run_unconfined
 from session_messaging.ports import Command, Contents, Host, Inbox, Output, Slot
 from session_messaging.runtime import Context, Runtime
 from session_messaging.runtime.reloading import Reloader
-from session_messaging.sidebar import Action, Item, Mention, Section, Text, Tone
+from session_messaging.sidebar import (
+    OPEN,
+    PAGE_SIZE,
+    Action,
+    Arrow,
+    Filter,
+    Item,
+    Mention,
+    Paging,
+    Part,
+    Section,
+    Selection,
+    Text,
+    Tone,
+    Trouble,
+    View,
+)
 from session_messaging.store import FOLDER, Store, Transaction, migrate
 from session_messaging.store.database import Parameters
 from session_messaging.timing import DAY, HOUR, MINUTE, Backoff, Clock, Scheduler, age, recently
@@ -93,13 +120,17 @@ __all__ = [
     "MAX_ADDRESS",
     "MINUTE",
     "NO_CAUSE",
+    "OPEN",
+    "PAGE_SIZE",
     "About",
     "Action",
     "Address",
     "Admission",
     "Answer",
+    "Arrow",
     "Attention",
     "Backoff",
+    "BadSetting",
     "Capability",
     "CauseId",
     "Choices",
@@ -112,11 +143,13 @@ __all__ = [
     "Delivery",
     "Draft",
     "Dropped",
+    "Edited",
     "Ended",
     "Ending",
     "Entry",
     "Event",
     "Export",
+    "Filter",
     "Finding",
     "FollowUpSet",
     "Held",
@@ -132,10 +165,14 @@ __all__ = [
     "Message",
     "MessageId",
     "Messaging",
+    "NotReady",
+    "NotSetUp",
     "Origin",
     "Output",
     "Overloaded",
+    "Paging",
     "Parameters",
+    "Part",
     "PersonWrote",
     "Problem",
     "Question",
@@ -157,6 +194,7 @@ __all__ = [
     "Runtime",
     "Scheduler",
     "Section",
+    "Selection",
     "Session",
     "SessionId",
     "SessionPlan",
@@ -172,9 +210,11 @@ __all__ = [
     "Tool",
     "Transaction",
     "Transport",
+    "Trouble",
     "TurnEnd",
     "TurnState",
     "Unreachable",
+    "View",
     "Wait",
     "Woken",
     "Worktree",
@@ -195,6 +235,7 @@ __all__ = [
     "new_message_id",
     "outside_worktree",
     "quote",
+    "reason_of",
     "recently",
     "run_unconfined",
     "shorten",

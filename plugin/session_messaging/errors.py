@@ -9,11 +9,12 @@ class Problem(Exception):
     """Something was not done. `code` is stable, `cause` says why, and `cure` says what to do next.
 
     Set `for_user` if only a person can apply the cure. A model is then told to ask for it.
+    `zh` is the cause and the cure in Chinese, for a problem that the page may show.
     """
 
-    def __init__(self, code: str, cause: str, cure: str = "", *, for_user: bool = False) -> None:
+    def __init__(self, code: str, cause: str, cure: str = "", *, for_user: bool = False, zh: str = "") -> None:
         super().__init__(code, cause, cure)
-        self.code, self.cause, self.cure, self.for_user = code, cause, cure, for_user
+        self.code, self.cause, self.cure, self.for_user, self.zh = code, cause, cure, for_user, zh
 
     @property
     def text(self) -> str:
@@ -35,11 +36,27 @@ class Refusal(Problem):
     def of(problem: Problem) -> "Refusal":
         if isinstance(problem, Refusal):
             return problem
-        return Refusal(problem.code, problem.cause, problem.cure, for_user=problem.for_user)
+        return Refusal(problem.code, problem.cause, problem.cure, for_user=problem.for_user, zh=problem.zh)
 
 
 class Overloaded(Refusal):
     """The recipient has been sent too much for now. The same message may pass later."""
+
+
+class NotReady(Refusal):
+    """Something is still being made ready, and will work by itself. The page shows it as progress."""
+
+
+class NotSetUp(Refusal):
+    """A row needs a setting before it can start. The page asks the person to fill in its form."""
+
+
+class BadSetting(ValueError):
+    """For a `Config` to raise. `text` names the setting in double quotes, and `zh` is what its form says in Chinese."""
+
+    def __init__(self, text: str, zh: str) -> None:
+        super().__init__(text)
+        self.zh = zh
 
 
 class StoreError(Problem):

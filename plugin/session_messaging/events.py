@@ -52,6 +52,14 @@ class Removed:
 
 
 @frozen
+class Edited:
+    """A person changed the message while it waited. `body` is what the model will read in its place."""
+
+    id: MessageId
+    body: str
+
+
+@frozen
 class Dropped:
     """A turn took the message, then failed before it entered the history."""
 
@@ -77,4 +85,4 @@ class Reloaded:
     """The session was loaded afresh, so the background jobs and sub-agents that it had are gone."""
 
 
-Event = PersonWrote | Continued | FollowUpSet | Woken | Read | Removed | Dropped | Ended | Reloaded
+Event = PersonWrote | Continued | FollowUpSet | Woken | Read | Removed | Edited | Dropped | Ended | Reloaded

@@ -20,7 +20,7 @@ from typing import Literal
 from session_messaging.config.rows import Layer, Row
 from session_messaging.markers import hookspec
 from session_messaging.ports import Inbox
-from session_messaging.sidebar import Mention, Section
+from session_messaging.sidebar import Mention, Part, Section, Trouble, View
 from session_messaging.store import Transaction
 from session_messaging.tools import Tool
 from session_messaging.values import (
@@ -286,6 +286,16 @@ def declare_waits(session: SessionId) -> Iterable[SessionId] | None:
 
 
 @hookspec
+def list_waiters() -> Iterable[SessionId] | None:
+    """Provider: name the sessions for which your `declare_waits` may have something to say.
+
+    Called every few seconds while DSH's page is open, to find deadlocks and to draw who waits for whom.
+
+    :returns: Those sessions. All results are joined.
+    """
+
+
+@hookspec
 def deadlock_found(cycle: Sequence[SessionId]) -> None:
     """Observer: a session closed a cycle of waits, or was refused because it would have.
 
@@ -321,12 +331,13 @@ def prune(tx: Transaction, before: float) -> None:
 
 
 @hookspec
-def sidebar_sections(session: Session) -> Iterable[Section] | None:
+def sidebar_sections(session: Session, view: View) -> Iterable[Section] | None:
     """Provider: give sections for the sidebar.
 
     Called about once a second while a session's page is open, so keep it quick.
 
     :param session: The session on show.
+    :param view: That session, and the filters and pages that the person has chosen.
     :returns: Sections. All results are joined, and sorted by their `order`.
     """
 
@@ -342,6 +353,41 @@ def sidebar_action(tx: Transaction, session: Session, section: str, item: str, a
     :param section: The id of the button's section. Do nothing unless it is yours.
     :param item: The id of its item.
     :param action: Its own id.
+    """
+
+
+@hookspec
+def page_sections(part: Part, view: View) -> Iterable[Section] | None:
+    """Provider: give sections for the Teamwork page.
+
+    Called every few seconds for "attention" while DSH's page is open, and for another part while that is on show.
+
+    :param part: "attention" is for `urgent` sections. "work" is what is going on, and "history" is what is on record.
+    :param view: The session, filters, searches and pages that the person has chosen.
+    :returns: Sections. All results are joined, and sorted by their `order`.
+    """
+
+
+@hookspec
+def page_action(tx: Transaction, section: str, item: str, action: str) -> None:
+    """Policy: act on a button of yours that a person pressed on the Teamwork page, or raise `Refusal`.
+
+    Called once for each press, on every plugin.
+
+    :param tx: The transaction of the press.
+    :param section: The id of the button's section. Do nothing unless it is yours.
+    :param item: The id of its item.
+    :param action: Its own id.
+    """
+
+
+@hookspec
+def row_troubles() -> Iterable[Trouble] | None:
+    """Provider: say that your row has started, but does not work now.
+
+    Called every few seconds while DSH's page is open.
+
+    :returns: What is wrong. All results are joined.
     """
 
 

@@ -7,7 +7,7 @@ from attrs import frozen
 
 from session_messaging.errors import Refusal
 from session_messaging.markers import hookimpl
-from session_messaging.values import Capability, Entry, Json, MessageId, Relay, Rights, Session, SessionId
+from session_messaging.values import Capability, Entry, Json, MessageId, Relay, Rights, Session, SessionId, Text
 
 #: Where a message lies in an inbox: ready for the next step, in line for a turn of its own, or being read.
 Slot = Literal["step", "turn", "taken"]
@@ -136,7 +136,7 @@ class Host:
         raise NotImplementedError
 
     async def interrupt(self, session: SessionId, *, turn: bool, jobs_since: float | None) -> None:
-        """Work was cancelled. If `turn`, end the running one as interrupted, and go on with the inbox afterwards.
+        """Work was cancelled or paused. If `turn`, end the running one as interrupted, then go on with the inbox.
 
         Also end the jobs and sub-agents that were started since `jobs_since`. Without this, the session is only told.
         """
@@ -152,6 +152,10 @@ class Host:
     async def transcript(self, session: SessionId, limit: int) -> list[Entry]:
         """For `TRANSCRIPT`: the last `limit` entries of a conversation, oldest first, without waking the session."""
         raise NotImplementedError
+
+    def say(self, text: Text) -> str:
+        """`text` in the person's language. Both are given while that is not known."""
+        return text.en if text.en == text.zh else f"{text.en} / {text.zh}"
 
     def require(self, capability: Capability) -> None:
         """Raise `Refusal` unless it can create, stop or show a transcript."""

@@ -14,6 +14,8 @@ class DshPage:
         self.page, self.rig = page, rig
         self.errors: list[str] = []
         self.sidebar = page.locator(".sm-panel:visible")
+        self.teamwork = page.locator(".sm-page")
+        self.entry = page.get_by_role("navigation").get_by_role("button", name=re.compile("^(Teamwork|协作)$"))
         self.bubbles = page.locator(".sm-relay")
         self.composer = page.locator("[contenteditable=true]")
         self.opener = page.get_by_role("button", name=re.compile("^(Session messages|会话消息)$"))
@@ -43,9 +45,19 @@ class DshPage:
         expect(self.sidebar).to_be_visible()
         return self.sidebar
 
+    def open_teamwork(self, part: str = "") -> Locator:
+        self.entry.click()
+        if part:
+            self.teamwork.get_by_role("button", name=part, exact=True).click()
+        return self.teamwork
+
     def section(self, section: str) -> Locator:
-        """By `Section.id`. Its rows are `.get_by_role("listitem")`."""
-        return self.sidebar.locator(f'[data-section="{section}"]')
+        """By `Section.id`, in the sidebar or on the Teamwork page. Its rows are `.get_by_role("listitem")`."""
+        return self.page.locator(f'[data-section="{section}"]:visible')
+
+    def setting(self, key: str) -> Locator:
+        """The control of a setting."""
+        return self.page.locator(f'[data-setting="{key}"] :is(.sm-input, .sm-switch)')
 
     def item(self, section: str, text: str) -> Locator:
         return self.section(section).get_by_role("listitem").filter(has_text=text)

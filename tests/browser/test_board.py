@@ -32,7 +32,7 @@ def test_a_person_follows_filters_and_steers_the_board(start_dsh, open_page):
     expect(rows.locator(".sm-state")).to_have_text(
         ["Awaiting approval", "Awaiting approval", "Blocked", "Running", "Queued", "Cancelled", "Failed", "Done"]
     )
-    expect(page.item("tasks", "<b>Login</b> page")).to_contain_text("To “Frontend” · after t3")
+    expect(page.item("tasks", "<b>Login</b> page")).to_contain_text("t3 实现登录接口 · Running")
     expect(page.item("tasks", "Pick the colours")).to_contain_text("Is there a brand palette?")
 
     board.get_by_role("button", name="Awaiting approval 2").click()
@@ -49,7 +49,7 @@ def test_a_person_follows_filters_and_steers_the_board(start_dsh, open_page):
     assert [team.state(task) for task in ("t7", "t8", "t5")] == ["done", "cancelled", "cancelled"]
 
     team.report("done", "登录接口已完成。")
-    expect(page.item("tasks", "实现登录接口")).to_contain_text("登录接口已完成。")
+    expect(board.locator("[data-item=t3]")).to_contain_text("登录接口已完成。")
     expect(page.item("task-timeline", "实现登录接口").first).to_contain_text("Done")
     board.get_by_role("button", name="Tasks 8").click()
     expect(rows).to_have_count(0)

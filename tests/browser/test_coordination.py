@@ -31,19 +31,19 @@ def test_a_person_sees_the_teams_state_and_releases_a_claim(start_dsh, open_page
 
     expect(english.item("decisions", statement)).to_contain_text("默认租户会把账单记到别人名下")
     expect(english.section("decisions").get_by_role("listitem")).to_have_count(1)
-    expect(english.item("waits", "Deadlock")).to_contain_text("结账前端 → 支付接口 → 回归测试 → 结账前端")
+    expect(english.item("deadlocks", "回归测试")).to_contain_text("Each waits for the next")
     expect(english.item("waits", "回归测试 waits for 结账前端")).to_contain_text("等前端传入新字段")
     expect(english.item("claims", "错误码")).to_contain_text(MARKUP)
     expect(english.sidebar.locator("img")).to_have_count(0)
 
     chinese = open_page(rig, web, language="zh", scheme="dark")
     chinese.open_sidebar()
-    expect(chinese.item("waits", "死锁")).to_be_visible()
+    expect(chinese.section("deadlocks")).to_contain_text("彼此等待")
     chinese.item("claims", "支付接口").get_by_role("button", name="释放").click()
     expect(english.item("claims", "支付接口")).to_have_count(0)
     assert "No longer claimed" in until(lambda: rig.notices(web))[0]
     rig.call(web, "write", file_path="api/charges.py", content="")
 
     status(rig, web, "working")
-    expect(english.item("waits", "Deadlock")).to_have_count(0)
+    expect(english.section("deadlocks")).to_have_count(0)
     assert english.errors == chinese.errors == []

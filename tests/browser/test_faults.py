@@ -78,7 +78,7 @@ def test_python_being_down_is_shown_with_its_cause_and_cure(start_dsh, open_page
     expect(view.page.locator(".sm-alert:visible")).to_contain_text(said[1])
 
     sabotage.unlink()
-    expect(view.page.get_by_label("listLimit")).to_have_value("20")
+    expect(view.setting("listLimit")).to_have_value("20")
     expect(view.page.locator(".sm-alert:visible")).to_have_count(0)
 
 

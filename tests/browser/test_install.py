@@ -37,8 +37,10 @@ def test_pasting_a_git_url_into_a_fresh_home_ends_in_a_delivered_message(tmp_pat
     page.get_by_role("button", name="View Session messaging").click()
     trouble = page.locator(".sm-alert:visible")
     expect(trouble).to_contain_text("are being downloaded")
+    expect(trouble).to_have_attribute("role", "status")
     other_build.close()
     expect(trouble).to_contain_text("could not be downloaded. Check the network")
+    expect(trouble).to_have_attribute("role", "alert")
     assert not parts(home, "core")
 
     offline(home, False)

@@ -2,6 +2,7 @@
 
 import json
 import re
+import socket
 from contextlib import suppress
 
 import pytest
@@ -21,6 +22,15 @@ def patch(tmp_path):
     return install(tmp_path / "home", "web") / "cordis.patch.yml"
 
 
+WATCH_FOR_ALERTS = """globalThis.alerts = []
+const note = () => alerts.push(...[...document.querySelectorAll('.sm-alert[role=alert]')].map(each => each.textContent))
+new MutationObserver(note).observe(document.body, { subtree: true, childList: true, attributes: true })"""
+
+
+def is_save(route):
+    return route.request.post_data_json["request"] == "save"
+
+
 def save(form):
     form.get_by_role("button", name="Save").click()
     expect(form.get_by_role("status")).to_have_text("Saved")
@@ -33,51 +43,68 @@ def answer(rig, session, tool, **arguments):
 
 
 def test_a_setting_is_checked_then_saved_then_takes_effect(start_dsh, open_page, patch):
-    patch.write_text("# mine\n- id: session-messaging\n  config:\n    maxHops: !!js 3 + 4\n    listLimt: 5\n")
+    patch.write_text("# mine\n- id: session-messaging\n  config:\n    maxHops: !!js 3 + 4\n    crossWorkspce: false\n")
     written = patch.read_text()
     rig = start_dsh(patches=[])
     here, there = rig.session("Here"), rig.session("There", "elsewhere", Rights.READ_ONLY)
     view = open_page(rig, here)
     page, form = view.page, view.page.locator(".sm-form")
 
-    expect(view.open_sidebar().get_by_role("alert")).to_contain_text('Did you mean "listLimit"?')
-    view.open_plugins()
-    expect(page.locator(".sm-alert:visible")).to_contain_text("listLimt")
+    expect(view.entry).to_contain_text("1")
+    expect(view.open_teamwork().get_by_role("alert")).to_contain_text('Did you mean "crossWorkspace"?')
+    page.get_by_role("button", name="Open settings").click()
     view.configure("Session messaging")
-    expect(form).to_contain_text("Saving removes what is not a setting: listLimt")
-    expect(page.get_by_label("maxHops")).to_be_disabled()
+    expect(view.setting("maxHops")).to_be_disabled()
+    expect(form.get_by_role("button", name="Save")).to_be_in_viewport()
 
-    page.get_by_label("listLimit").fill("500")
-    page.get_by_label(re.compile(r"maxUnread\b")).fill("many")
-    page.get_by_label(re.compile(r"maxUnread\b")).press("Enter")
-    expect(form.locator('[data-setting="listLimit"]').get_by_role("alert")).to_contain_text("at most 100")
-    expect(form.locator('[data-setting="maxUnread"]').get_by_role("alert")).to_contain_text("a whole number")
-    form.get_by_role("button", name="Discard").click()
-    page.get_by_label("approvalWorkspaces").fill("/(/i")
-    form.get_by_role("button", name="Save").click()
-    expect(form.locator('[data-setting="approvalWorkspaces"]')).to_contain_text("bad regular expression")
+    page.get_by_label("Sessions in a listing").fill("500")
+    view.setting("approvalWorkspaces").fill("/(/i")
+    view.setting("maxUnread").fill("many")
+    view.setting("maxUnread").press("Enter")
+    marked = ["not a setting", "at most 100", "a whole number", "bad regular expression"]
+    expect(form.get_by_role("alert")).to_contain_text(marked)
+    expect(view.setting("crossWorkspce")).to_be_focused()
     assert patch.read_text() == written
 
-    page.get_by_label("approvalWorkspaces").fill("")
-    page.get_by_label("crossWorkspace").press("Space")
+    form.get_by_role("button", name="Discard").click()
+    view.setting("crossWorkspce").select_option(label="Use it as “Reach other workspaces”")
     save(form)
     expect(page.locator(".sm-alert:visible")).to_have_count(0)
-    assert patch.read_text() == written.replace("listLimt: 5", "crossWorkspace: false")
+    assert patch.read_text() == written.replace("crossWorkspce", "crossWorkspace")
     until(lambda: answer(rig, here, "session_list"))
     with refused("out_of_scope"):
         rig.send(here, there, "hello")
 
+    # What is typed during a save is kept, and saving the main row shows no fault.
     form.get_by_role("button", name="Reset to default").click()
-    save(form)
+    page.evaluate(WATCH_FOR_ALERTS)
+    saves = []
+    page.route("**/session-messaging/page", lambda route: saves.append(route) if is_save(route) else route.continue_())
+    form.get_by_role("button", name="Save").click()
+    expect(form.get_by_role("status")).to_have_text("Saving…")
+    view.setting("listLimit").fill("１０")
+    until(lambda: page.evaluate("1") and saves)[0].continue_()
+    expect(form.get_by_role("status")).to_have_text("Not saved yet")
+    page.unroute_all(behavior="ignoreErrors")
+    expect(view.setting("listLimit")).to_have_value("１０")
     assert "crossWorkspace" not in patch.read_text()
     until(lambda: answer(rig, here, "session_send_message", session_id=there, message="hello"))
+    assert page.evaluate("alerts") == []
+
+    view.open_session(here)
+    warning = page.locator(".sm-unsaved")
+    expect(warning).to_contain_text("Your changes to “Session messaging” are not saved")
+    warning.get_by_role("button", name="Save").click()
+    expect(warning).to_have_count(0)
+    assert "listLimit: 10" in patch.read_text()
+    view.open_plugins("Session messaging")
 
     # The home's patch file outranks the profile's, so saving could have no effect.
     rig.configure({"session-messaging": {"listLimit": 3}})
-    expect(page.get_by_label("listLimit")).to_have_value("3")
-    page.get_by_label("listLimit").fill("4")
+    expect(view.setting("listLimit")).to_have_value("3")
+    view.setting("listLimit").fill("4")
     form.get_by_role("button", name="Save").click()
-    expect(form.get_by_role("alert")).to_contain_text("overridden by a home patch")
+    expect(form.get_by_role("alert")).to_contain_text("which outranks this form")
     assert view.errors == []
 
 
@@ -92,7 +119,7 @@ def test_rows_have_names_icons_and_live_switches(start_dsh, open_page, patch):
         row = page.get_by_role("listitem").filter(has=view.switch(title))
         expect(row.locator("img")).to_have_js_property("complete", True)
         expect(view.switch(title)).to_be_checked(checked=title == "会话消息")
-    expect(page.get_by_text("已开启的组件均已启动")).to_be_visible()
+    expect(page.get_by_text("已开启的组件均在正常工作")).to_be_visible()
 
     assert not answer(rig, api, "session_inspect", session_id=web)
     view.flip("交接", on=True)
@@ -100,14 +127,49 @@ def test_rows_have_names_icons_and_live_switches(start_dsh, open_page, patch):
     view.flip("交接", on=False)
     until(lambda: not answer(rig, api, "session_inspect", session_id=web))
     view.configure("交接")
-    expect(page.get_by_text("开启这个组件后才能修改设置")).to_be_visible()
-    expect(page.get_by_label("inspectAcrossWorkspaces")).to_be_disabled()
+    expect(page.get_by_label("跨工作区读取对话")).to_be_enabled()
     page.get_by_role("button", name=re.compile("会话消息$")).click()
     view.configure("会话消息")
     expect(page.get_by_text("允许会话联系其他工作区的会话")).to_be_visible()
-    page.get_by_label("listLimit").fill("0")
+    view.setting("listLimit").fill("0")
     page.get_by_role("button", name="保存").click()
     expect(page.get_by_role("alert")).to_have_text("必须是整数，最小 1，最大 100。")
+    assert view.errors == []
+
+
+def test_a_row_is_set_up_before_it_is_on_and_says_what_it_lacks(start_dsh, open_page, patch):
+    patch.write_text("# mine\n[]\n")
+    rig = start_dsh(patches=[])
+    rig.session("API")
+    view = open_page(rig, language="zh")
+    page, form, row = view.page, view.page.locator(".sm-form"), "跨机器（NATS）"
+    said = page.locator(".sm-alert:visible")
+    view.open_plugins()
+    view.flip(row, on=True)
+    expect(said).to_contain_text(f"请填写「{row}」的设置")
+    view.flip(row, on=False)
+
+    view.configure(row)
+    with socket.socket() as closed:  # Bound and not listening, so that nothing else can answer there.
+        closed.bind(("127.0.0.1", 0))
+        server = f"nats://127.0.0.1:{closed.getsockname()[1]}"
+        view.setting("servers").fill(server)
+        view.setting("machine").fill("我的电脑")
+        view.setting("credentialsFile").fill("bob:hunter2")
+        form.get_by_role("button", name="保存").click()
+        expect(form.get_by_role("alert")).to_contain_text(["1 到 40 个", "不要直接填写密码"])
+        view.setting("machine").fill("desk")
+        view.setting("credentialsFile").fill("")
+        form.get_by_role("button", name="保存").click()
+        expect(form.get_by_role("status")).to_have_text("已保存")
+        expect(view.setting("machine")).to_have_value("desk")
+        assert yaml.safe_load(patch.read_text())[-1]["config"] == {"servers": [server], "machine": "desk"}
+        assert "# mine" in patch.read_text() and "hunter2" not in patch.read_text()
+
+        page.get_by_role("button", name=re.compile("会话消息$")).click()
+        view.flip(row, on=True)
+        expect(said).to_contain_text(f"「{row}」已开启，但无法工作NATS 服务器没有响应")
+        expect(view.entry).to_contain_text("1")
     assert view.errors == []
 
 
@@ -128,7 +190,7 @@ def test_a_third_party_row_gets_a_form_and_off_and_on_loads_its_edited_code(star
     expect(form.get_by_label("servers")).to_have_value("nats://••••••@one")
 
     form.get_by_label("servers").fill("nats://••••••@one\nnats://two")
-    form.get_by_label("name").fill("123")
+    form.get_by_label("Name", exact=True).fill("123")
     form.get_by_label("ports").fill("80\n\n443\n")
     form.get_by_label("colour").select_option("green")
     form.get_by_label("loud").click()

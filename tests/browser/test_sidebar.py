@@ -53,14 +53,14 @@ def test_a_person_answers_a_hold_in_the_sidebar_the_prompt_or_the_command(start_
     rig = start_dsh()
     api, root = rig.session("API"), rig.session("Root", rights=Rights.FULL_ACCESS)
     view = open_page(rig, api)
-    page, prompt = view.page, view.page.get_by_text("Allow / 允许")
+    page, prompt = view.page, view.page.get_by_role("radio", name="Allow")
 
     first = rig.send(api, root, "first")["message_id"]
     rig.send(api, root, "second")
     expect(view.opener).to_have_text("1")
     expect(prompt).to_be_visible()
     view.opener.press("Enter")
-    hold = view.item("holds", "To “Root”")
+    hold = view.item("holds", 'Let "API" message "Root"?')
     expect(hold).to_contain_text(re.compile("2 messages.*wider permissions.*first.*second", re.DOTALL))
 
     # Without DSH's sign-in, the same request does nothing.
@@ -71,15 +71,15 @@ def test_a_person_answers_a_hold_in_the_sidebar_the_prompt_or_the_command(start_
         )
     assert rig.state(first) == "held"
 
-    hold.get_by_role("button", name="To “Root”").focus()
-    for _ in range(hold.get_by_role("button").count() - 2):
-        page.keyboard.press("Tab")
+    hold.get_by_role("button", name="Copy").focus()
+    page.keyboard.press("Tab")
     expect(hold.get_by_role("button", name="Allow")).to_be_focused()
+    expect(hold.get_by_role("button", name="Allow")).to_be_enabled()
     page.keyboard.press("Enter")
     until(lambda: rig.received(root) == ["first", "second"])
     expect(view.section("holds")).to_have_count(0)
     expect(prompt).to_have_count(0)
-    expect(view.sidebar).to_be_focused()
+    expect(view.sidebar.locator(".sm-sections")).to_be_focused()
     expect(view.opener).to_have_text("")
 
     rig.send(api, root, "third")
@@ -102,7 +102,7 @@ def test_a_person_answers_a_hold_in_the_sidebar_the_prompt_or_the_command(start_
     view.open_session(root)
     view.composer.fill(f"/messages allow {fifth}")
     view.composer.press("Enter")
-    expect(view.bubbles.locator(".sm-bubble")).to_have_text(["first", "second", "fourth", "fifth"])
+    expect(view.bubbles.locator(".sm-text")).to_have_text(["first", "second", "fourth", "fifth"])
     assert view.errors == []
 
 
@@ -114,7 +114,7 @@ def test_a_person_allows_two_workspaces_for_good_and_revokes_it(start_dsh, open_
 
     rig.send(api, bank, "first")
     expect(view.item("holds", "first")).to_contain_text(str(rig.workspace("bank")))
-    view.page.get_by_text("Always between these two workspaces /").click()
+    view.page.get_by_role("radio", name="Always between these two workspaces").click()
     view.page.get_by_role("button", name="Submit").click()
     until(lambda: rig.received(bank))
     assert rig.send(api, bank, "second")["outcome"] != "held"
@@ -138,7 +138,9 @@ def test_a_plugin_adds_a_section_and_mentions_through_hooks(start_dsh, open_page
     dial.get_by_role("button", name="Turn").click()
     expect(dial).to_contain_text("at 1")
     dial.get_by_role("button", name="Jam").click()
-    expect(view.sidebar.get_by_role("alert")).to_contain_text("The dial is jammed.")
+    expect(dial.get_by_role("alert")).to_contain_text("The dial is jammed.")
+    dial.get_by_role("button", name="Close").click()
+    expect(dial.get_by_role("alert")).to_have_count(0)
     expect(dial.get_by_role("button", name="Show more")).to_be_visible()
     expect(view.sidebar).to_contain_text("could not draw this")
 
@@ -150,3 +152,49 @@ def test_a_plugin_adds_a_section_and_mentions_through_hooks(start_dsh, open_page
     view.page.keyboard.type("to look")
     view.composer.press("Enter")
     until(lambda: rig.model.seen(api, "tell session-of-wang to look"))
+
+    expect(view.open_teamwork().locator('[data-section="gadget"]')).to_contain_text("at 1")
+    view.item("gadget", "Dial").get_by_role("button", name="Turn").click()
+    expect(view.section("gadget")).to_contain_text("at 2")
+
+
+def test_the_prompt_understands_typing_keeps_its_place_and_speaks_the_pages_language(start_dsh, open_page):
+    rig = start_dsh({"team": {}})
+    api = rig.session("接口")
+    first, second = (rig.session(title, rights=Rights.FULL_ACCESS) for title in ("甲", "乙"))
+    view = open_page(rig, api, language="zh")
+    page, typed = view.page, view.page.get_by_placeholder("输入你的答案")
+    view.open_sidebar()
+    expect(view.item("peers", "甲")).to_be_visible()
+
+    rig.send(api, first, "第一条")
+    question = page.get_by_role("heading", name='允许 "接口" 给 "甲" 发消息吗？')
+    expect(question).to_have_text('允许 "接口" 给 "甲" 发消息吗？')
+    typed.fill("也许吧")
+    held = rig.send(api, second, "第二条")["message_id"]
+    expect(view.item("holds", "第二条")).to_be_visible()
+    expect(typed).to_have_value("也许吧")
+    typed.press("Enter")
+    expect(question).to_contain_text("无法理解这个回答")
+    typed.fill(" Allow。")
+    typed.press("Enter")
+    assert until(lambda: rig.received(first)) == ["第一条"]
+
+    expect(page.get_by_role("heading", name='给 "乙" 发消息吗')).to_be_visible()
+    assert rig.command(api, "/messages")["text"].startswith("暂扣 1 条。\n\n允许")
+    typed.fill("拒绝")
+    typed.press("Enter")
+    until(lambda: rig.state(held) == "failed")
+    assert rig.command(api, f"/messages allow {held}") == {"kind": "error", "text": "这条消息已不在暂扣中。"}
+
+    rig.call(first, "session_card", alias="研究员")
+    view.composer.click()
+    page.keyboard.type("ask @")
+    page.keyboard.insert_text("研")
+    page.get_by_role("option").filter(has_text="研究员").click()
+    page.keyboard.type("now")
+    view.composer.press("Enter")
+    until(lambda: rig.model.seen(api, f'ask "研究员" ({first}) now'))
+    expect(page.locator(".sm-mention").last).to_have_text("研究员")
+    assert rig.send(api, f'"研究员" ({first})', "as it was mentioned")["session_id"] == first
+    assert view.errors == []

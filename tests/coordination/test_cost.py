@@ -3,10 +3,11 @@
 import json
 from contextlib import suppress
 
-from session_messaging import Messaging, Refusal, Session
+from session_messaging import Messaging, Refusal, Selection, Session
 from session_messaging.features.coordination import Coordination
+from session_messaging.features.coordination.decisions import Decisions
 from session_messaging.tools import declared_tools
-from tests.coordination.support import ON, check, claim, decide, decisions, sidebar, status
+from tests.coordination.support import ON, check, claim, decide, decisions, status
 from tests.support import UNINDEXED
 
 
@@ -34,6 +35,7 @@ def crowd(rig, busy, numbers):
 def test_no_tool_reads_more_as_the_tables_grow(start_embedded):
     rig = start_embedded(ON | UNINDEXED)
     a, b, busy = rig.session("甲"), rig.session("乙"), rig.session("丙")
+    ledger = Decisions(rig.app.runtime)
     work = {
         "claim": lambda: claim(rig, a, "api"),
         "refused claim": lambda: claim(rig, b, "crowd"),
@@ -44,7 +46,7 @@ def test_no_tool_reads_more_as_the_tables_grow(start_embedded):
         "decide": lambda: decide(rig, a, "又一条", about="api"),
         "decisions": lambda: decisions(rig, a, about="api", history=True),
         "list": lambda: rig.call(a, "session_list"),
-        "sidebar": lambda: sidebar(rig, busy),
+        "the page's decisions": lambda: rig.look(lambda: (ledger.browse(None, Selection()), ledger.count(None))),
     }
 
     def steps(action):

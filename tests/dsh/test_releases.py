@@ -47,7 +47,7 @@ def test_list_send_and_create_lose_nothing_over_a_kill(start_dsh, imitate, relea
     assert until(lambda: rig.received(opened)) == ["a job"]
     assert rig.events(opened, "model/selection")
     assert sorted(listed(rig, sender)) == ["B", "C"]
-    assert rig.page("health")["lacking"] == []
+    assert rig.page("health")["troubles"] == []
 
 
 def test_agents_get_our_send_tool_when_dsh_registers_its_own_first(start_dsh, imitate):
@@ -111,7 +111,7 @@ def test_an_overlay_file_is_reloaded_and_one_that_does_not_parse_stops_messaging
     overlay.write_text("- {id: session-messaging-team, disabled: true}")
     until(lambda: not rig.js("return Boolean(ctx.tools.get('session_card'))"))
     overlay.write_text("- {id: session-messaging, config: {crossWorkspace: false")
-    until(lambda: rig.page("health")["faults"])
+    until(lambda: rig.page("health")["troubles"])
     with refused("invalid_config", "overlay.yml"):
         rig.call(session, "session_list")
 
@@ -153,7 +153,7 @@ def test_without_a_way_to_open_sessions_none_is_made_and_the_rest_works(start_ds
 
     assert rig.js("return ctx.agents.list().length") == 2
     assert rig.send(sender, recipient, "hello")["outcome"] == "started"
-    [lack] = rig.page("health")["lacking"]
+    [lack] = rig.page("health")["troubles"]
     assert lack["title"] == {"en": "Opening sessions", "zh": "新建会话"}
     rig.quit()
     report = cli("doctor", "--home", rig.home, "--patch", patch_path(), status=1).output
@@ -208,7 +208,7 @@ def test_without_a_list_the_sessions_that_are_known_stay(start_dsh, tmp_path):
     rig.start()
 
     assert rig.send(sender, stored, "hello")["outcome"] == "resumed"
-    assert [lack["title"]["en"] for lack in rig.page("health")["lacking"]] == ["Listing stored sessions"]
+    assert [lack["title"]["en"] for lack in rig.page("health")["troubles"]] == ["Listing stored sessions"]
 
 
 def test_a_break_that_no_check_foresaw_is_an_error_and_not_a_queued_message(start_dsh):

@@ -6,9 +6,9 @@ from contextlib import closing, suppress
 import pytest
 
 from session_messaging import Rights
-from session_messaging.hosts.dsh.host import ALLOW
 from session_messaging.messaging.outbox import ATTEMPT_PAUSES
 from session_messaging.testing import Call, until
+from tests.cli.support import cli
 from tests.support import listed, main, python_children, refused
 
 CONTROL = "const control = ctx.get('sessionController');"
@@ -126,6 +126,8 @@ def test_a_persons_edit_and_promotion_survive_a_quit(start_dsh):
 
     until(lambda: rig.state(edited) == rig.state(promoted) == "read")
     assert sorted(rig.received(recipient)) == ["polished", "urgent"]
+    logged = cli("log", "--home", rig.home, "--grep", "polished").output
+    assert all(words in logged for words in ("edited", "A person changed it to: polished", "It was sent as: rough"))
     assert rig.notices(sender) == []
 
 
@@ -231,7 +233,7 @@ def test_a_persons_answer_covers_what_the_question_showed(start_dsh):
     assert (where, question["detail"][:9]) == (sender, "````text\n")
     assert question["detail"].endswith("\n\none ``` ![x](y)\n````")
     assert '"two"' in rig.command(sender, "/messages")["text"]
-    rig.js("asked[0].answer({ answers: [{ id: 'allow', selected: [a.label] }] })", label=ALLOW)
+    rig.js("asked[0].answer({ answers: [{ id: 'allow', selected: [a.label] }] })", label="Allow / 允许")
     second = until(lambda: rig.js("return asked[1]?.request.questions[0].detail"))
     rig.idle()
     assert "\n\ntwo\n" in second

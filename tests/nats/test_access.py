@@ -126,3 +126,24 @@ def test_the_manuals_permissions_work_and_keep_one_machine_from_speaking_as_anot
         until(lambda: west.received == ["genuine"])
         wrong_name = diagnose(servers=[server.url], machine="west", credentialsFile=str(tmp_path / "east.txt"))
         assert "denies this machine a subject" in wrong_name.text
+
+
+def test_the_row_says_why_it_is_not_connected(machine, rows, server, tmp_path):
+    rig = machine("home")
+
+    def said(rig):
+        troubles = rig.look(rig.app.runtime.hooks.row_troubles)
+        return "".join(f"{each.text.en} {each.text.zh}" for each in troubles if not each.passing)
+
+    connected(rig)
+    assert rig.look(rig.app.runtime.hooks.row_troubles) == []
+    twin = type(rig)(tmp_path / "twin", rows("home"))
+    with twin:
+        until(lambda: "名称已被另一台机器占用" in said(twin))
+    with NatsServer(tmp_path / "plain", jetstream=False) as plain:
+        rig.configure(rows("home", servers=[plain.url]))
+        until(lambda: "Start the server with -js. NATS 服务器上的 JetStream 不可用" in said(rig))
+    until(lambda: "does not answer" in said(rig) and "没有响应" in said(rig))
+    with NatsServer(tmp_path / "guarded", 'authorization { token: "right" }') as guarded:
+        rig.configure(rows("home", servers=[guarded.url]))
+        until(lambda: "需要凭据" in said(rig))

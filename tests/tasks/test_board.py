@@ -107,8 +107,8 @@ def test_the_sidebar_shows_the_board_and_its_buttons_work(team):
     admin = rig.session("A", rights=Rights.FULL_ACCESS)
     allowed, denied = team.give("Deploy", admin), team.give("Wipe", admin)
     assert [(item.id, item.state.zh, item.note.zh, [each.id for each in item.actions]) for item in items()] == [
-        (allowed, "待批准", "派给「A」 · 须经人工批准", ["allow", "refuse", "cancel"]),
-        (denied, "待批准", "派给「A」 · 须经人工批准", ["allow", "refuse", "cancel"]),
+        (allowed, "待批准", "派给「A」 · 接收方的权限比发送方更大", ["allow", "refuse", "cancel"]),
+        (denied, "待批准", "派给「A」 · 接收方的权限比发送方更大", ["allow", "refuse", "cancel"]),
         (running, "进行中", "派给「研究员」", ["cancel"]),
     ]
     with refused("no_task"):
@@ -123,7 +123,7 @@ def test_the_sidebar_shows_the_board_and_its_buttons_work(team):
     team.press(running, "cancel")
     team.reach(allowed, "done")
     assert team.states() == ["cancelled", "done", "cancelled"]
-    assert not any(item.actions for item in items())
+    assert {action.id for item in items() for action in item.actions} == {"retry"}
 
 
 def test_export_and_purge_keep_what_is_still_needed(start_embedded):

@@ -63,7 +63,7 @@ def test_after_the_last_retry_the_queue_is_paused_for_a_person(team, script, pau
     if resume == "tool":
         retry(team, "t1")
     else:
-        team.press("t1", "resume")
+        team.press("t1", "retry")
     team.rig.idle()
 
     assert team.states() == ["done", "done"]

@@ -309,6 +309,6 @@ def test_a_paused_queue_goes_on_when_someone_acts(team, act):
         elif act == "dispatch":
             team.give("New", worker)
         else:
-            team.press(task, "resume")
+            team.press(task, "retry")
     until(lambda: set(team.states()) == {"done"})
     assert (team.ran()[:2], team.ran(team.workers[1]).count("t3")) == (["t1", "t2"], 1)

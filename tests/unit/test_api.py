@@ -18,6 +18,7 @@ from session_messaging import (
     Refusal,
     Result,
     StoreError,
+    View,
     hookimpl,
     hookspec,
     hookspecs,
@@ -129,7 +130,10 @@ async def test_every_hook_can_be_wrapped(tmp_path):
         await app.idle()
         hooks, store, session = app.runtime.hooks, app.runtime.store, app.sessions()[0]
         hooks.sidebar_sections(session)
+        hooks.page_sections("attention", View())
+        hooks.row_troubles()
         hooks.mention_candidates(session, "")
+        await store.transact(hooks.page_action, "none", "", "")
         hooks.deadlock_found([a, b])
         hooks.store_changed()
         await store.transact(hooks.sidebar_action, session, "none", "", "")

@@ -87,12 +87,15 @@ def log(
 
 
 def _message(message: Json) -> Record:
+    edited = message["edited"]
     return Record(
         message,
         sender=(message["sender_title"], message["sender"]),
         recipient=(message["recipient_title"], message["recipient"]),
-        facts=[message["id"], message["kind"], message["delivery"], message["reason"]],
-        texts=[message["body"]],
+        facts=[message["id"], message["kind"], message["delivery"], message["reason"], "edited" if edited else ""],
+        texts=[f"A person changed it to: {edited}", f"It was sent as: {message['body']}"]
+        if edited
+        else [message["body"]],
     )
 
 

@@ -33,6 +33,8 @@ class About:
     most: float | None = None
     #: `text` in Chinese, for the settings form.
     zh: str = ""
+    #: The setting names a file. Its form refuses anything else, such as a secret that was pasted in its place.
+    file: bool = False
 
 
 def schema_of(annotation: Any) -> Json:
@@ -42,6 +44,7 @@ def schema_of(annotation: Any) -> Json:
         schema, about = schema_of(arguments[0]), arguments[1]
         least, most = _BOUNDS.get(schema["type"], ("minimum", "maximum"))
         extra = {"description": about.text or None, "x-zh": about.zh or None, least: about.least, most: about.most}
+        extra["x-file"] = about.file or None
         return schema | {key: value for key, value in extra.items() if value is not None}
     if origin in (Union, UnionType):
         [present] = [argument for argument in arguments if argument is not NoneType]

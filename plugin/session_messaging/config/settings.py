@@ -1,5 +1,6 @@
 """A plugin's `Config` class as camelCase settings: their schema, and their values once checked."""
 
+from collections.abc import Mapping
 from functools import cache
 from typing import Any, get_type_hints
 
@@ -7,7 +8,7 @@ import attrs
 import cattrs
 
 from session_messaging.config.schema import Shape
-from session_messaging.values import Json
+from session_messaging.values import Json, Text
 
 
 @attrs.frozen
@@ -41,6 +42,11 @@ def config_schema(plugin: type) -> Json:
         key: schema if key in shape.required else schema | {"default": cattrs.unstructure(fields[key].default)}
         for key, schema in shape.properties.items()
     }
+
+
+def labels_of(plugin: type) -> Mapping[str, Text]:
+    """What its form calls each setting, by its key, and each choice, by the key, a dot and the choice."""
+    return getattr(_definition(plugin), "labels", {})
 
 
 def make_config(plugin: type, given: Any) -> object:

@@ -11,11 +11,11 @@ from attrs import evolve
 from session_messaging.errors import Refusal
 from session_messaging.markers import hookimpl
 from session_messaging.messaging.directory import Directory
-from session_messaging.messaging.notices import ENDINGS, Notices, excerpt
+from session_messaging.messaging.notices import ENDINGS, SHOWN_ENDINGS, Notices, excerpt
 from session_messaging.messaging.open_requests import OpenRequests
 from session_messaging.messaging.outbox import Outbox, notice_id
 from session_messaging.store import Transaction
-from session_messaging.values import Capability, Delivery, Draft, Kind, Message, Reply, Session, Silence
+from session_messaging.values import Capability, Delivery, Draft, Kind, Message, Reply, Session, Silence, Text
 
 ANSWER = Kind("answer")
 #: The words so far of a reader that is not finished.
@@ -29,6 +29,14 @@ _FOR_OTHERS = (
 )
 _IS_THE_ANSWER = "That counts as your answer, so your last words stay here. If it was not the result, send that too."
 _NO_WORDS = "it read that, and said nothing."
+_SHOWN_FOR_OTHERS = Text(
+    "No answer. It was read, but that session was also working for someone else.",
+    "没有回复。对方已读，但当时还在为别人工作。",
+)
+_SHOWN_NO_WORDS = Text("No answer. It was read, and that session said nothing.", "没有回复。对方已读，但什么也没说。")
+_SHOWN_NOT_PASSED = Text(
+    "Its answer could not be passed on. Read it in that session.", "回复无法转交，请到该会话中查看。"
+)
 
 
 class Answers:
@@ -55,7 +63,7 @@ class Answers:
         if not silence.request.wants_last_words:
             return None
         if silence.ending != "completed":
-            self._explain(tx, silence, f"its turn {ENDINGS[silence.ending]}")
+            self._explain(tx, silence, f"its turn {ENDINGS[silence.ending]}", SHOWN_ENDINGS[silence.ending])
         elif not self._is_sent_already(silence):
             self._pass_on(tx, silence, ANSWER)
         return "close"
@@ -83,17 +91,18 @@ class Answers:
     def _pass_on(self, tx: Transaction, silence: Silence, kind: Kind) -> None:
         words = silence.last_words or ""
         if not words.strip():
-            self._explain(tx, silence, _NO_WORDS)
+            self._explain(tx, silence, _NO_WORDS, _SHOWN_NO_WORDS)
         elif not silence.for_sender:
-            self._explain(tx, silence, _FOR_OTHERS)
+            self._explain(tx, silence, _FOR_OTHERS, _SHOWN_FOR_OTHERS)
         elif sender := self._directory.get(silence.request.sender):
             try:
                 tx.atomically(self._outbox.post, _reply(silence, sender, kind, words))
             except Refusal as refusal:
                 advice = "Ask for a shorter one, or for a file." if refusal.code == "too_large" else "Tell the user."
-                self._explain(tx, silence, f"what it said could not be passed on ({refusal.code}). {advice}")
+                problem = f"what it said could not be passed on ({refusal.code}). {advice}"
+                self._explain(tx, silence, problem, _SHOWN_NOT_PASSED)
 
-    def _explain(self, tx: Transaction, silence: Silence, problem: str) -> None:
+    def _explain(self, tx: Transaction, silence: Silence, problem: str, shown: Text) -> None:
         request, wake = silence.request, silence.ending != "stopped"
         text = f"No answer from {silence.reader.label} to your message {excerpt(request)}: {problem}"
         sender = self._directory.get(request.sender)
@@ -102,7 +111,7 @@ class Answers:
             with suppress(Refusal):
                 tx.atomically(self._outbox.post, draft)
         else:
-            self._notices.tell_sender(tx, request, "ended", text, wake=wake, at=silence.at)
+            self._notices.tell_sender(tx, request, "ended", text, wake=wake, at=silence.at, shown=shown)
 
 
 def _reply(silence: Silence, sender: Session, kind: Kind, body: str) -> Draft:

@@ -15,7 +15,7 @@ from session_messaging.markers import hookimpl
 from session_messaging.runtime import Context
 from session_messaging.store import Transaction
 from session_messaging.timing import DAY
-from session_messaging.values import CauseId, Hold, Message, SessionId
+from session_messaging.values import CauseId, Hold, Message, MessageId, SessionId
 
 #: The code of a message that is held until a person allows more turns.
 ALLOWANCE_HOLD = "allowance"
@@ -77,6 +77,20 @@ class Causes:
         rows = self._store.all("SELECT session, turns, tokens FROM causes WHERE id = ?", (cause,))
         return Cost(*rows[0]) if rows else None
 
+    def latest(self, session: SessionId | None, most: int) -> list[tuple[CauseId, Cost, float, MessageId]]:
+        """Of one session or of all, newest first. Each has its cost, its last activity and its first message."""
+        rows = self._store.all(
+            """SELECT id, session, turns, tokens, active_at, first_message FROM causes
+            WHERE ?1 IS NULL OR session = ?1 ORDER BY id DESC LIMIT ?2""",
+            (session, most),
+        )
+        return [(key, Cost(where, turns, tokens), at, first) for key, where, turns, tokens, at, first in rows]
+
+    def count(self, session: SessionId | None) -> int:
+        if session is None:
+            return int(self._store.one("SELECT causes FROM cause_total"))
+        return int(self._store.one("SELECT count(*) FROM causes WHERE session = ?", (session,)))
+
     def is_under_way(self, cause: CauseId) -> bool:
         """Whether an open session is still to read mail that reserves one of its turns."""
         open_here = "SELECT 1 FROM sessions WHERE id = recipient AND owner NOT NULL AND machine IS NULL"
@@ -131,8 +145,8 @@ class Causes:
 
     def _enter(self, tx: Transaction, message: Message) -> None:
         """A cause is entered with its first message, so a prompt that messages nobody costs nothing here."""
-        sql = "INSERT OR IGNORE INTO causes (id, session, active_at) VALUES (?, ?, ?)"
-        tx.run(sql, (message.cause, message.sender, self._clock.now()))
+        sql = "INSERT OR IGNORE INTO causes (id, session, active_at, first_message) VALUES (?, ?, ?, ?)"
+        tx.run(sql, (message.cause, message.sender, self._clock.now(), message.id))
 
 
 def _exemption(message: Message) -> tuple[str, ...]:

@@ -4,12 +4,14 @@ import os
 import re
 from collections.abc import Iterable
 from pathlib import Path, PureWindowsPath
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from attrs import frozen
 
+from session_messaging.errors import BadSetting
 from session_messaging.messaging.places import canonical
 from session_messaging.runtime import About
+from session_messaging.values import Text
 
 MAX_LISTED = 100
 ALL_WORKSPACES = "*"
@@ -32,6 +34,31 @@ def workspace_pattern(text: str) -> re.Pattern[str]:
 
 @frozen
 class Config:
+    labels: ClassVar = {
+        "crossWorkspace": Text("Reach other workspaces", "联系其他工作区"),
+        "maxMessageBytes": Text("Largest message", "单条消息上限"),
+        "listLimit": Text("Sessions in a listing", "列表显示的会话数"),
+        "searchConversations": Text("Search conversations", "搜索对话内容"),
+        "createLimit": Text("New sessions in a day", "每天新建会话数"),
+        "maxTurns": Text("Turns for one prompt", "每条指令的轮次额度"),
+        "maxHops": Text("Messages in a row", "连续转发次数"),
+        "maxMessagesPerMinute": Text("Messages in a minute", "每分钟消息数"),
+        "maxUnread": Text("Unread messages", "未读消息数"),
+        "maxUnreadBytes": Text("Unread bytes", "未读消息字节数"),
+        "trustedWorkspaces": Text("Trusted workspaces", "受信任的工作区"),
+        "inbound": Text("Incoming messages", "收到消息时"),
+        "inbound.accept": Text("Accept", "接收"),
+        "inbound.hold": Text("Hold for approval", "暂扣待批"),
+        "inbound.refuse": Text("Refuse", "拒收"),
+        "scope": Text("Scope", "联系范围"),
+        "scope.host": Text("Every workspace", "所有工作区"),
+        "scope.same-root": Text("Folders above and below", "上下级目录"),
+        "scope.same-cwd": Text("Own folder only", "仅当前目录"),
+        "allowCwds": Text("Further folders", "另外允许的目录"),
+        "approvalWorkspaces": Text("Protected workspaces", "受保护的工作区"),
+        "approvalTimeoutSeconds": Text("Seconds to approve", "批准时限（秒）"),
+    }
+
     cross_workspace: Annotated[
         bool, About("Let sessions reach sessions of other workspaces.", zh="允许会话联系其他工作区的会话。")
     ] = True
@@ -101,7 +128,7 @@ class Config:
         tuple[str, ...],
         About(
             "Folders that may be reached besides what scope allows. With scope host, the only other ones.",
-            zh="在 scope 之外允许联系的目录；scope 为 host 时，其他目录只限这些。",
+            zh="在联系范围之外还允许联系的目录。范围为所有工作区时，其他目录只限这些。",
         ),
     ] = ()
     approval_workspaces: Annotated[
@@ -120,7 +147,10 @@ class Config:
             try:
                 workspace_pattern(text)
             except re.error as error:
-                raise ValueError(f'"approvalWorkspaces" holds {text}, a bad regular expression: {error}.') from error
+                raise BadSetting(
+                    f'"approvalWorkspaces" holds {text}, a bad regular expression: {error}.',
+                    f"{text} 不是有效的正则表达式。",
+                ) from error
         _require_absolute("allowCwds", self.allow_cwds)
         _require_absolute("trustedWorkspaces", [each for each in self.trusted_workspaces if each != ALL_WORKSPACES])
 
@@ -128,4 +158,6 @@ class Config:
 def _require_absolute(setting: str, folders: Iterable[str]) -> None:
     for folder in folders:
         if not (folder.startswith(("/", "~")) or PureWindowsPath(folder).is_absolute()):
-            raise ValueError(f'"{setting}" holds "{folder}", which is not an absolute path.')
+            raise BadSetting(
+                f'"{setting}" holds "{folder}", which is not an absolute path.', f"{folder} 不是绝对路径。"
+            )

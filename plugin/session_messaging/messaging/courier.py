@@ -10,10 +10,7 @@ from attrs import define, field
 
 from session_messaging.errors import Refusal, StoreError, Unreachable
 from session_messaging.markers import hookimpl
-from session_messaging.messaging.cancelling import Cancelling
 from session_messaging.messaging.delivery import RETRYING, Deliverer, Watchers
-from session_messaging.messaging.directory import Directory
-from session_messaging.messaging.openings import Openings
 from session_messaging.messaging.outbox import Outbox
 from session_messaging.runtime import Context
 from session_messaging.store import Transaction
@@ -42,12 +39,9 @@ class _Route:
 
 
 class Courier:
-    def __init__(
-        self, context: Context, directory: Directory, outbox: Outbox, openings: Openings, cancelling: Cancelling
-    ) -> None:
+    def __init__(self, context: Context, outbox: Outbox, deliverer: Deliverer) -> None:
         self._context, self._store, self._peers = context, context.store, context.peers
-        self._outbox = outbox
-        self._deliverer = Deliverer(context, directory, outbox, openings, cancelling)
+        self._outbox, self._deliverer = outbox, deliverer
         self._routes: dict[SessionId, _Route] = {}
         #: Sessions with mail in their inboxes, which another process may withdraw.
         self._occupied: set[SessionId] = set()
@@ -98,9 +92,10 @@ class Courier:
         due = self._store.all(
             """SELECT DISTINCT recipient FROM messages INDEXED BY messages_unread
             LEFT JOIN sessions ON sessions.id = recipient
-            WHERE settled IS NULL AND state IN ('queued', 'delivered') AND (owner IS NULL OR owner = ?)
+            WHERE settled IS NULL AND state IN ('queued', 'delivered') AND (owner IS NULL OR owner = ?1)
             UNION SELECT id FROM sessions INDEXED BY sessions_mid_turn WHERE reading IS NOT NULL AND owner IS NULL
-            UNION SELECT id FROM requests CROSS JOIN sessions ON id = reader WHERE background_at AND owner IS NULL""",
+            UNION SELECT id FROM requests CROSS JOIN sessions ON id = reader WHERE background_at AND owner IS NULL
+            UNION SELECT id FROM pause CROSS JOIN sessions WHERE owner = ?1 AND status IN ('running', 'waiting')""",
             (self._peers.id,),
         )
         for session in self._occupied.union(session for (session,) in due):
@@ -110,6 +105,8 @@ class Courier:
     def message_changed(self, tx: Transaction, message: Message) -> None:
         if message.state in ("queued", "failed"):
             tx.after_commit(partial(self._announce, message.recipient))
+        elif message.state == "read" and self._outbox.paused_since():  # It may have started a turn as the pause began.
+            tx.after_commit(partial(self.kick, message.recipient))
         if message.id in self._carried and message.state in ("read", "failed"):
             tx.after_commit(partial(self._carried.pop, message.id, None))
 

@@ -13,14 +13,13 @@ from session_messaging.messaging.directory import Directory
 from session_messaging.messaging.openings import CREATE, Openings
 from session_messaging.messaging.outbox import Outbox
 from session_messaging.messaging.places import Reach, canonical, contains, may_look_at
+from session_messaging.messaging.reasons import NEW_WORKSPACE
 from session_messaging.messaging.titles import require_title
 from session_messaging.messaging.worktrees import Worktrees
 from session_messaging.runtime import Context
 from session_messaging.store import Transaction
 from session_messaging.timing import DAY, age
 from session_messaging.values import Capability, Draft, Hold, Json, Message, Origin, Reply, Session, SessionId
-
-_NEW_WORKSPACE = Hold("new_workspace", "it opens a session in a folder that is not a workspace yet")
 
 
 @frozen
@@ -135,7 +134,7 @@ class Creation:
             raise Refusal("bad_workspace", "That workspace is not a folder.", "Use one that session_list shows.")
         if around:
             return _Location(known[around], os.path.realpath(path))
-        return _Location(os.path.realpath(path), hold=_NEW_WORKSPACE)
+        return _Location(os.path.realpath(path), hold=NEW_WORKSPACE)
 
     def _enter_once(self, tx: Transaction, plan: SessionPlan, draft: Draft) -> tuple[Session, Message, bool]:
         creator, session = plan.creator, plan.session

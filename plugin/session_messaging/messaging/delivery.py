@@ -13,6 +13,7 @@ from session_messaging.messaging.cancelling import Cancelling
 from session_messaging.messaging.directory import Directory
 from session_messaging.messaging.openings import Openings
 from session_messaging.messaging.outbox import BEHIND, Outbox
+from session_messaging.messaging.pausing import Pausing
 from session_messaging.ports import Contents
 from session_messaging.runtime import Context
 from session_messaging.values import Admission, Capability, Hold, Message, MessageId, Outcome, Relay, Session, SessionId
@@ -34,11 +35,17 @@ class Watchers:
 
 class Deliverer:
     def __init__(
-        self, context: Context, directory: Directory, outbox: Outbox, openings: Openings, cancelling: Cancelling
+        self,
+        context: Context,
+        directory: Directory,
+        outbox: Outbox,
+        openings: Openings,
+        cancelling: Cancelling,
+        pausing: Pausing,
     ) -> None:
         self._store, self._hooks, self._me = context.store, context.hooks, context.peers.id
         self._directory, self._outbox, self._openings = directory, outbox, openings
-        self._cancelling = cancelling
+        self._cancelling, self._pausing = cancelling, pausing
 
     async def round(self, recipient: SessionId, watchers: Watchers) -> bool:
         """Says whether mail is left in the inbox. Raises `Unreachable` if it must wait, `Refusal` if it must fail."""
@@ -65,7 +72,8 @@ class Deliverer:
             return await self.round(recipient, watchers)
         if not (session.can(Capability.WAKE) or session.is_busy):  # Its inbox may not know yet that the turn has ended.
             contents = evolve(contents, awake=False)
-        waiting, mail = self._out_of_place(session, contents)
+        paused = bool(self._outbox.paused_since(session))
+        waiting, mail = self._out_of_place(session, contents, paused=paused)
         if session.archived and self._outbox.unread(recipient):  # The next round takes it out of the inbox.
             raise Refusal("archived", "that session was archived")
         fresh = [each for each in mail if each.id not in contents.slots or _outranked(each, session, contents)]
@@ -75,7 +83,7 @@ class Deliverer:
         unwanted = contents.slots.keys() - waiting
         mail = [message for message in mail if message.id in contents.slots or not watchers.take(message)]
         resting = any(self._outbox.is_resting(each) for each in mail if each.id not in contents.slots)
-        relays, unframed = ([], {}) if resting else self._relays(session, mail, contents)
+        relays, unframed = ([], {}) if resting else self._relays(session, mail, contents, paused=paused)
         if unframed:
             await self._store.write(self._apply, unframed)
             return await self.round(recipient, watchers)
@@ -87,6 +95,8 @@ class Deliverer:
                 watchers.report(key, outcome, (contents.forwarding or _IN_LINE) if outcome == "queued" else "")
             await self._store.write(self._note_delivered, outcomes)
         await self._park(session, mail)
+        if paused:
+            await self._pausing.stop_turn(session)
         if resting:
             raise Unreachable(RETRYING, retry=True)
         inbox.rest()
@@ -95,7 +105,9 @@ class Deliverer:
     def _mail(self, recipient: SessionId, since: int = 0) -> list[Message]:
         return [message for message in self._outbox.unread(recipient, since) if message.state != "held"]
 
-    def _out_of_place(self, session: Session, contents: Contents) -> tuple[set[MessageId], list[Message]]:
+    def _out_of_place(
+        self, session: Session, contents: Contents, *, paused: bool
+    ) -> tuple[set[MessageId], list[Message]]:
         """The ids of all the mail, and in full only the part that may need handling: an inbox can hold megabytes."""
         brief = self._store.all(
             """SELECT seq, id, state, recipient_rights < ? AND NOT (invited OR released) FROM messages
@@ -105,7 +117,8 @@ class Deliverer:
         waiting = {key for _, key, _, _ in brief}
         for seq, key, state, outranked in brief:
             slot = contents.slots.get(key)
-            placed = slot and state != "queued" and (contents.awake or (state, slot) == ("parked", "step"))
+            will_be_read = contents.awake and not paused
+            placed = slot and state != "queued" and (will_be_read or (state, slot) == ("parked", "step"))
             if outranked or not placed:
                 return waiting, self._mail(session.id, seq)
         return waiting, []
@@ -121,7 +134,9 @@ class Deliverer:
         mail = self._mail(session.id)
         return any(each.state == "delivered" or not self._outbox.parking(each, session) for each in mail)
 
-    def _relays(self, session: Session, mail: Sequence[Message], contents: Contents) -> tuple[list[Relay], Verdicts]:
+    def _relays(
+        self, session: Session, mail: Sequence[Message], contents: Contents, *, paused: bool
+    ) -> tuple[list[Relay], Verdicts]:
         """Everything from the first message that is out of place, so that the order holds.
 
         Also the messages that `turn_trigger` could not frame, which must fail alone.
@@ -131,9 +146,10 @@ class Deliverer:
         for message in mail:
             parked, slot = bool(self._outbox.parking(message, session)), contents.slots.get(message.id)
             stranded = not contents.awake and (slot == "turn" or not parked)
+            must_not_wake = paused and (slot == "turn" or message.state != "parked")
             if parked and slot is None and self._behind_a_turn(message, session, contents):
                 continue
-            if slot != "taken" and (relays or slot is None or stranded):
+            if slot != "taken" and (relays or slot is None or stranded or must_not_wake):
                 try:
                     relays.append(self._hooks.turn_trigger(message, session, "context" if parked else message.delivery))
                 except Refusal as refusal:

@@ -12,8 +12,10 @@ from session_messaging.messaging.places import canonical
 from session_messaging.runtime import Hooks
 from session_messaging.store import Store
 from session_messaging.store.database import Parameters
-from session_messaging.values import Session, SessionId
+from session_messaging.values import Session, SessionId, Text
 
+_UNTITLED = Text("Untitled session", "未命名会话")
+_GONE = Text("Removed session", "已移除的会话")
 _NEWSWORTHY = frozenset({"title", "status", "rights", "archived", "owner", "workspace", "blank"})
 
 
@@ -48,6 +50,12 @@ class Directory:
     def get_all(self, keys: Collection[str]) -> list[Session]:
         """Those of these sessions that exist."""
         return self._select("WHERE id IN (SELECT value FROM json_each(?))", (json.dumps(list(keys)),))
+
+    def name_of(self, key: SessionId, last_known: str = "") -> Text:
+        title: str | None = self._store.one("SELECT title FROM sessions WHERE id = ?", (key,))
+        if title or last_known:
+            return Text.of(title or last_known)
+        return _GONE if title is None else _UNTITLED
 
     def of_host(self, host: str) -> list[Session]:
         """Most recently active first."""

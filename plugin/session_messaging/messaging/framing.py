@@ -1,5 +1,6 @@
 """The built-in `turn_trigger`: who a message is from, and a boundary that its sender cannot predict."""
 
+import re
 import secrets
 from datetime import UTC, datetime
 
@@ -18,6 +19,7 @@ _HINTS_BY_KIND = {
     "no_answer": "It needs no reply.",
 }
 _NOTICE = "[Automatic notice about your sessions, not from the user. It grants no permission and needs no reply."
+_FRAMED = re.compile(r"\[[^\n]*\]\n<(msg-\w+)>\n(?P<body>.*)\n</\1>\n?", re.DOTALL)
 
 
 def frame(message: Message, now: float, *, parked: bool = False) -> tuple[str, str]:
@@ -34,6 +36,12 @@ def frame(message: Message, now: float, *, parked: bool = False) -> tuple[str, s
         header += f" Sent {datetime.fromtimestamp(message.created, UTC):%Y-%m-%d %H:%M} UTC."
     boundary = f"msg-{secrets.token_hex(6)}"
     return f"{header}]\n<{boundary}>\n", f"\n</{boundary}>\n"
+
+
+def body_of(text: str) -> str:
+    """The body inside a whole framed message. Text that has no frame is all body."""
+    framed = _FRAMED.fullmatch(text)
+    return framed["body"] if framed else text
 
 
 def _how_to_reply(message: Message) -> str:
@@ -60,4 +68,6 @@ class Framing:
             "senderTitle": message.sender_title,
             "messageKind": message.kind,
         }
+        if message.is_notice and "shown" in message.data:
+            source["shown"] = message.data["shown"]
         return Relay(message, delivery, *frame(message, self._clock.now(), parked=delivery == "context"), source)

@@ -1,34 +1,13 @@
-"""What a person reads about a hold, the same in the prompt, in the sidebar and in `/messages`."""
+"""What a person reads about a hold, the same in the prompt, on the page and in `/messages`."""
 
 from attrs import frozen
 
 from session_messaging.messaging.causes import Causes
 from session_messaging.messaging.directory import Directory
 from session_messaging.messaging.holds import Held
-from session_messaging.sidebar import Text
-from session_messaging.values import Session, SessionId, quote
+from session_messaging.messaging.reasons import reason_of
+from session_messaging.values import Session, SessionId, Text, quote
 
-#: A message's `reason` by its `code`. Any other is shown in English.
-REASONS_ZH = {
-    "protected": "对方的工作区在 approvalWorkspaces 中",
-    "rights": "接收方的权限比发送方更大",
-    "workspace": "接收方能写入发送方无权写入的工作区",
-    "new_workspace": "它要在一个尚不是工作区的文件夹中新建会话",
-    "allowance": "引发它的那条用户消息已用完轮次额度（maxTurns）",
-    "hops": "无人发言时，会话之间连续往来的消息已达上限",
-    "inbound": "所有消息都须经批准（inbound: hold）",
-    "behind": "发给该会话的上一条消息仍被暂扣",
-    "context": "作为上下文发送，不唤醒对方",
-    "old": "消息已超过 24 小时",
-    "stopped": "该会话已被人停止",
-    "cannot_wake": "运行该会话的程序无法唤醒它",
-    "refused": "已被人拒绝",
-    "expired": "超时未获批准",
-    "withdrawn": "已撤回",
-    "removed": "已被人移除",
-    "not_found": "该会话已不存在",
-    "archived": "该会话已归档",
-}
 #: By the code of a hold: the choice that also allows more of the same.
 _WIDER = {
     "workspace": Text("Always between these two workspaces", "这两个工作区之间始终允许"),
@@ -53,37 +32,43 @@ class HoldWording:
         return self._allowance(held) if held.is_allowance else self._pair(held)
 
     def _allowance(self, held: Held) -> Description:
-        cost, more = self._causes.cost(held.first.cause), self._causes.max_turns
-        title, waiting = quote(self._session(cost.session).title), len(held.messages)
+        cost = self._causes.cost(held.first.cause)
+        question = Text(
+            "Allow {more} more turns for the prompt in {where}?", "允许 {where} 中的那条消息再用 {more} 轮吗？"
+        )
+        why = Text(
+            "It has set off {turns} turns, which used {tokens} tokens. Messages waiting: {waiting}.",
+            "它已引发 {turns} 轮，用了 {tokens} 个 token。等待中的消息：{waiting} 条。",
+        )
         return Description(
-            Text(f"Allow {more} more turns for the prompt in {title}?", f"允许 {title} 中的那条消息再用 {more} 轮吗？"),
-            Text(
-                f"It has set off {cost.turns} turns, which used {cost.tokens:,} tokens. Messages waiting: {waiting}.",
-                f"它已引发 {cost.turns} 轮，用了 {cost.tokens:,} 个 token。等待中的消息：{waiting} 条。",
-            ),
+            question.format(more=self._causes.max_turns, where=self._quoted(cost.session)),
+            why.format(turns=cost.turns, tokens=f"{cost.tokens:,}", waiting=len(held.messages)),
         )
 
     def _pair(self, held: Held) -> Description:
         first, recipient = held.first, self._session(held.first.recipient)
-        origin, target = quote(first.sender_title), quote(recipient.title)
-        why = Text(
-            f"Held because {first.reason}. Workspace: {recipient.workspace}",
-            f"暂扣原因：{REASONS_ZH.get(first.code, first.reason)}。工作区：{recipient.workspace}",
-        )
+        question = Text("Let {sender} message {recipient}?", "允许 {sender} 给 {recipient} 发消息吗？")
+        if recipient.origin.opening is not None and recipient.origin.creator == first.sender:
+            question = Text(
+                "Let {sender} open the session {recipient} in {folder}?",
+                "允许 {sender} 在 {folder} 中新建会话 {recipient} 吗？",
+            )
+        why = Text("Held because {reason}. Workspace: {workspace}", "暂扣原因：{reason}。工作区：{workspace}")
         if first.code == "workspace":
-            own = self._session(first.sender).workspace
-            why = Text(f"{why.en} (the sender's is {own})", f"{why.zh}（发送方在 {own}）")
+            why = Text(why.en + " (the sender's is {own})", why.zh + "（发送方在 {own}）")
+        names = {"sender": self._quoted(first.sender, first.sender_title), "recipient": self._quoted(recipient.id)}
         return Description(
-            Text(f"Let {origin} message {target}?", f"允许 {origin} 给 {target} 发消息吗？"),
-            why,
-            tuple(message.body for message in held.messages),
+            question.format(**names, folder=recipient.cwd or recipient.workspace),
+            why.format(
+                reason=reason_of(first), workspace=recipient.workspace, own=self._session(first.sender).workspace
+            ),
+            tuple(message.edited or message.body for message in held.messages),
             _WIDER.get(first.code),
         )
 
+    def _quoted(self, key: SessionId, last_known: str = "") -> Text:
+        name = self._directory.name_of(key, last_known)
+        return Text(quote(name.en), quote(name.zh))
+
     def _session(self, key: SessionId) -> Session:
-        return self._directory.get(key) or Session(key, "", key)
-
-
-def both(text: Text) -> str:
-    """For a place that does not know the person's language."""
-    return f"{text.en} / {text.zh}"
+        return self._directory.get(key) or Session(key, "")

@@ -69,8 +69,9 @@ class Holds:
                 held = Held(tuple(messages[:end] if "+" in key else messages[end - 1 : end]))
                 if held.id == key:
                     return held
-                raise Refusal("not_held", "The messages that are held there have changed.", "Look at them again.")
-        raise Refusal("not_held", "That message is no longer held.")
+                cause, zh = "The messages that are held there have changed.", "暂扣的消息有变动，请重新查看。"
+                raise Refusal("not_held", cause, "Look at them again.", zh=zh)
+        raise _no_longer_held()
 
     def decide(self, tx: Transaction, held: Held, answer: Answer) -> int:
         """Only on a person's word. Says how many messages it settled."""
@@ -78,7 +79,7 @@ class Holds:
         codes = {each.id: each.code for each in self._outbox.held()}
         messages = [each for each in held.messages if codes.get(each.id) == each.code]
         if not messages:
-            raise Refusal("not_held", "That message is no longer held.")
+            raise _no_longer_held()
         if held.is_allowance:
             cause = held.first.cause
             return self._outbox.extend_allowance(cause) if answer else self._outbox.refuse_allowance(cause)
@@ -117,6 +118,10 @@ class Holds:
         for other in self._outbox.held():
             if other.code == message.code:
                 self._outbox.reconsider(other.id)
+
+
+def _no_longer_held() -> Refusal:
+    return Refusal("not_held", "That message is no longer held.", zh="这条消息已不在暂扣中。")
 
 
 def _to_show(messages: Sequence[Message]) -> Held:

@@ -1,4 +1,4 @@
-"""Work that mail started carries on after a restart has cut it short, and after its model request has failed.
+"""Work that mail started carries on after a restart or a pause has cut it short, or its model request has failed.
 
 A notice wakes the session. The turn that reads it takes the place of the one that ended.
 """
@@ -17,7 +17,7 @@ from session_messaging.messaging.requests import Requests
 from session_messaging.runtime import Context
 from session_messaging.store import Transaction
 from session_messaging.timing import DAY
-from session_messaging.values import Capability, Message, MessageId, Session, SessionId, TurnEnd, TurnState
+from session_messaging.values import Capability, Message, MessageId, Session, SessionId, Text, TurnEnd, TurnState
 
 #: This ends work that itself causes the crashes.
 MAX_RESUMPTIONS = 3
@@ -26,9 +26,31 @@ OUTAGE_PAUSES = (10, 30, 60, 120, 300, 600, *[1800] * 7)
 #: The same for any other failure, in a session that has a task or the like in hand.
 FAULT_PAUSES = (10, 30, 60)
 _TOPIC = "resume"
-_TURN_CUT = "A restart cut your last turn short. Carry on with it, and check what was done before you repeat anything."
-_JOBS_LOST = "A restart ended your background jobs and sub-agents. Carry on with the work that was waiting for them."
-_TURN_FAILED = "An error ended your last turn. Carry on with it, and check what was done before you repeat anything."
+#: Each is what the model reads, and what a person is shown.
+_Reason = tuple[str, Text]
+_CARRY_ON = "Carry on with it, and check what was done before you repeat anything."
+_TURN_CUT = (
+    f"A restart cut your last turn short. {_CARRY_ON}",
+    Text("A restart cut the last turn short. Its work carries on.", "上一轮因重启而中断，工作将继续。"),
+)
+_JOBS_LOST = (
+    "A restart ended your background jobs and sub-agents. Carry on with the work that was waiting for them.",
+    Text(
+        "A restart ended the background jobs and sub-agents. The work carries on.",
+        "后台任务和子代理因重启而结束，工作将继续。",
+    ),
+)
+_TURN_FAILED = (
+    f"An error ended your last turn. {_CARRY_ON}",
+    Text("An error ended the last turn. It is tried again.", "上一轮出错，将自动重试。"),
+)
+_TURN_PAUSED = (
+    f"A person paused all work, which stopped your last turn. {_CARRY_ON}",
+    Text(
+        "Pause all stopped the last turn. Its work carries on from here.",
+        "上一轮因「全部暂停」而停止，工作从这里继续。",
+    ),
+)
 
 
 def resumed(turn: TurnState, message: Message, *, started: bool) -> TurnState:
@@ -65,14 +87,32 @@ class Interruptions:
     def next_retry(self, session: SessionId) -> float | None:
         return next((each.wakes_at for each in self._outbox.deferred() if each.recipient == session), None)
 
+    def work_of(self, session: Session) -> MessageId | None:
+        """The message that the session's turn is for, if it is for one."""
+        if session.turn.cancelled:
+            return None
+        if starters := self._outbox.starters(session):
+            return starters[0].regarding if is_resumption(starters[0]) else starters[0].id
+        if session.turn.continued and not session.turn.attended:
+            return next((each.message for each in self._table.of(session.id)), None)
+        return None
+
     def after_cut_turn(self, turn: TurnEnd) -> bool:
         """Says whether the turn will carry on."""
-        work = self._work_of(turn.session)
+        work = self.work_of(turn.session)
         return work is not None and self._resume(turn.session, work, _TURN_CUT, turn.at)
+
+    def after_paused_turn(self, turn: TurnEnd) -> bool:
+        """Says whether the turn will carry on. A person may pause it any number of times."""
+        work = self.work_of(turn.session)
+        if work is None or turn.session.archived:
+            return False
+        self._notify(turn.session, new_message_id(), work, _TURN_PAUSED, self._clock.now())
+        return True
 
     def after_failed_turn(self, tx: Transaction, turn: TurnEnd, *, outage: bool) -> bool:
         """Says whether the turn will be retried. Until then, any other turn takes up its work."""
-        session, work = turn.session, self._work_of(turn.session)
+        session, work = turn.session, self.work_of(turn.session)
         if work is None or session.turn.attended or not self._may_wake(session, turn.at):
             return False
         pauses, retries = self._pauses(session, outage=outage), self._retries_so_far(turn)
@@ -134,35 +174,33 @@ class Interruptions:
         ]
         return max(counts, default=0)
 
-    def _work_of(self, session: Session) -> MessageId | None:
-        """The message that the session's turn is for, if it is for one."""
-        if session.turn.cancelled:
-            return None
-        if starters := self._outbox.starters(session):
-            return starters[0].regarding if is_resumption(starters[0]) else starters[0].id
-        if session.turn.continued and not session.turn.attended:
-            return next((each.message for each in self._table.of(session.id)), None)
-        return None
-
     def _may_wake(self, session: Session, at: float) -> bool:
         return not session.archived and session.can(Capability.WAKE) and self._clock.now() - at <= DAY
 
-    def _resume(self, session: Session, work: MessageId, text: str, at: float) -> bool:
+    def _resume(self, session: Session, work: MessageId, reason: _Reason, at: float) -> bool:
         keys = (notice_id(work, f"{_TOPIC}{number}") for number in range(1, MAX_RESUMPTIONS + 1))
         key = next((key for key in keys if not self._outbox.get(key)), None)
         if key is None or not self._may_wake(session, at):
             return False
-        self._notify(session, key, work, text, at)
+        self._notify(session, key, work, reason, at)
         return True
 
     def _notify(
-        self, session: Session, key: MessageId, work: MessageId, text: str, at: float, wakes_at: float = 0, **more: int
+        self,
+        session: Session,
+        key: MessageId,
+        work: MessageId,
+        reason: _Reason,
+        at: float,
+        wakes_at: float = 0,
+        **more: int,
     ) -> None:
-        turn = session.turn
+        turn, (text, shown) = session.turn, reason
         self._notices.notify(
             key,
             session.id,
             text,
+            shown=shown,
             about=session,
             wake=not wakes_at,
             hop=turn.hop,

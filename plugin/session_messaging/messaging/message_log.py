@@ -18,10 +18,13 @@ POLL_SECONDS = 0.25
 _BATCH = 1000
 _FIELDS = (
     *("seq", "id", "kind", "state", "code", "reason", "delivery", "hop", "created", "settled"),
-    *("sender", "sender_title", "recipient", "recipient_title", "answers", "body"),
+    *("sender", "sender_title", "recipient", "recipient_title", "answers", "body", "edited"),
 )
-_RECIPIENT_TITLE = "coalesce((SELECT title FROM sessions WHERE sessions.id = recipient), '')"
-_SELECT = f"SELECT {', '.join(_FIELDS).replace('recipient_title', _RECIPIENT_TITLE)} FROM messages"
+_COMPUTED = {
+    "recipient_title": "coalesce((SELECT title FROM sessions WHERE sessions.id = recipient), '')",
+    "edited": "json_extract(data, '$.person_edit')",
+}
+_SELECT = f"SELECT {', '.join(_COMPUTED.get(name, name) for name in _FIELDS)} FROM messages"
 
 
 def count_states(store: sqlite3.Connection) -> dict[str, int]:
@@ -124,7 +127,7 @@ class MessageLog:
         filters = {
             "(sender = :session OR recipient = :session)": self.session,
             "created >= :since": self.since,
-            "instr(lower(body), lower(:text))": self.text,
+            f"(instr(lower(body), lower(:text)) OR instr(lower({_COMPUTED['edited']}), lower(:text)))": self.text,
         }
         where = " AND ".join([condition, *(clause for clause, value in filters.items() if value)])
         values |= {"session": self.session, "since": self.since, "text": self.text}

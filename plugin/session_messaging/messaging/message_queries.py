@@ -18,6 +18,7 @@ PARKED = {
     "old": "it is over 24 hours old",
     "stopped": "a person stopped that session",
     "cannot_wake": "the program that runs that session cannot wake it",
+    "paused": "a person has paused all work between sessions",
 }
 #: Its parameter is a JSON list of ids.
 UNREAD_AMONG = "SELECT id FROM messages WHERE id IN (SELECT value FROM json_each(?)) AND +settled IS NULL"
@@ -102,7 +103,8 @@ class MessageQueries:
             WHERE sender = ?1 AND recipient = ?2 AND created > ?3 AND created < ?4 AND digest = ?5 AND state != 'failed'
             AND (id = ?6 OR NOT EXISTS (
                 SELECT 1 FROM messages INDEXED BY messages_to WHERE recipient = ?1 AND seq > first.seq AND sender = ?2
-                AND iif(kind = 'notice', topic = 'ended', state = 'read' OR NOT (?7 OR kind = 'answer'))
+                AND iif(kind = 'notice', topic = 'ended' AND first.state = 'read',
+                        state = 'read' OR NOT (?7 OR kind = 'answer'))
             ))""",
             (
                 sender.id,
@@ -119,7 +121,8 @@ class MessageQueries:
         """The code of the reason why `message` may not wake `recipient` now, if there is one."""
         if message.delivery == "context":
             return "context"
-        if self._clock.now() - max(message.created, message.released, message.renewed) > DAY:
+        paused_since = self.paused_since(recipient)
+        if is_old(message, paused_since or self._clock.now()):  # Mail does not age during a pause.
             return "old"
         if recipient.attention.stopped_at > message.released:
             sender = self._directory.get(message.sender)
@@ -127,11 +130,24 @@ class MessageQueries:
                 return "stopped"
         if not recipient.can(Capability.WAKE) and not (recipient.is_busy and message.delivery == "steer"):
             return "cannot_wake"
-        return ""
+        return "paused" if paused_since else ""
+
+    def paused_since(self, session: Session | None = None) -> float | None:
+        """When a person paused all work. That does not reach a `session` on another machine."""
+        since: float | None = None if session and session.machine else self._store.one("SELECT since FROM pause")
+        return since
+
+    def wakes(self, message: Message, recipient: Session) -> bool:
+        """Whether it starts a turn or keeps one going, now or as soon as a pause ends."""
+        return message.state != "held" and self.parking(message, recipient) in ("", "paused")
 
     def will_wake(self, session: Session) -> bool:
-        """Whether it has mail that starts a turn, or keeps one going."""
-        return any(each.state != "held" and not self.parking(each, session) for each in self.unread(session.id))
+        return any(self.wakes(each, session) for each in self.unread(session.id))
+
+    def waking(self) -> list[Message]:
+        """All the unread mail that is neither held nor sent as context, oldest first."""
+        unread = "settled IS NULL AND delivery != 'context' AND state != 'held'"
+        return self._select(f"INDEXED BY messages_waking WHERE {unread} ORDER BY seq")
 
     def unsettled(self, keys: Collection[str]) -> set[MessageId]:
         """Those of these messages that are still to be read."""
@@ -179,17 +195,6 @@ class MessageQueries:
         sql = "SELECT id FROM messages INDEXED BY messages_to WHERE recipient = ? AND state = 'read' ORDER BY seq DESC"
         return [key for (key,) in self._store.all(f"{sql} LIMIT 1", (recipient,))]
 
-    def latest_of(self, session: SessionId, limit: int) -> list[Message]:
-        """To or from it, newest first. A notice's sender is only the session that it is about."""
-        return self._select(
-            """WHERE seq IN (
-                SELECT * FROM (SELECT seq FROM messages WHERE recipient = ?1 ORDER BY seq DESC LIMIT ?2) UNION ALL
-                SELECT * FROM (SELECT seq FROM messages WHERE sender = ?1 AND kind != 'notice'
-                               ORDER BY seq DESC LIMIT ?2)
-            ) ORDER BY seq DESC LIMIT ?2""",
-            (session, limit),
-        )
-
     def parked_by_stop(self, sender: SessionId) -> list[Message]:
         parked = "settled IS NULL AND state = 'parked' AND code = 'stopped'"
         return self._select(f"INDEXED BY messages_unread WHERE {parked} AND sender = ?", (sender,))
@@ -212,6 +217,10 @@ class MessageQueries:
 
     def _select(self, clause: str, parameters: Parameters = ()) -> list[Message]:
         return MESSAGES.select(self._store, clause, parameters)
+
+
+def is_old(message: Message, now: float) -> bool:
+    return now - max(message.created, message.released, message.renewed) > DAY
 
 
 def digest_of(draft: Draft) -> int:

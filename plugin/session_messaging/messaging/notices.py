@@ -6,12 +6,15 @@ A sender on another machine is told through its transport, by `report_to_sender`
 from collections.abc import Collection
 from typing import cast
 
+from attrs import asdict
+
 from session_messaging.markers import hookimpl
 from session_messaging.messaging.causes import new_cause
 from session_messaging.messaging.config import Config
 from session_messaging.messaging.directory import Directory
 from session_messaging.messaging.open_requests import OpenRequests
 from session_messaging.messaging.outbox import Outbox, notice_id
+from session_messaging.messaging.reasons import reason_of
 from session_messaging.runtime import Context
 from session_messaging.store import Transaction
 from session_messaging.timing import DAY
@@ -27,6 +30,7 @@ from session_messaging.values import (
     Rights,
     Session,
     SessionId,
+    Text,
     TurnEnd,
     quote,
     shorten,
@@ -40,6 +44,16 @@ ENDINGS: dict[Ending, str] = {
     "interrupted": "was interrupted and will not resume by itself. Send again if it still matters.",
     "stopped": "was stopped by a person. Leave it stopped.",
 }
+#: The rest are what a person is shown.
+SHOWN_ENDINGS: dict[Ending, Text] = {
+    "failed": Text("The turn that it started failed with an error.", "它引发的那一轮出错了。"),
+    "interrupted": Text("The turn that it started was interrupted.", "它引发的那一轮被中断了。"),
+    "stopped": Text("A person stopped the turn that it started.", "它引发的那一轮已被人停止。"),
+}
+_ABOUT = Text("Message: {start}\n{news}", "消息：{start}\n{news}")
+_FAILED = Text("It will never be read, because {reason}.", "不会被读到，原因：{reason}。")
+_PARKED = Text("It is parked, because {reason}.", "已搁置，原因：{reason}。")
+_STALLED = Text("The work on it waits for you, in that session.", "相关工作正在该会话中等你处理。")
 
 
 def excerpt(message: Message) -> str:
@@ -71,6 +85,7 @@ class Notices:
         topic: str = "",
         data: Json | None = None,
         wakes_at: float = 0,
+        shown: Text | None = None,
     ) -> None:
         """As `Messaging.notify`, in the transaction that is open."""
         target = self._directory.get(recipient)
@@ -92,15 +107,24 @@ class Notices:
                 recipient_rights=Rights.FULL_ACCESS,
                 regarding=regarding,
                 topic=topic,
-                data=data or {},
+                data=(data or {}) | ({"shown": asdict(shown)} if shown else {}),
                 wakes_at=wakes_at,
             )
             self._outbox.post_notice(notice)
 
     def tell_sender(
-        self, tx: Transaction, message: Message, topic: str, text: str, *, wake: bool = True, at: float | None = None
+        self,
+        tx: Transaction,
+        message: Message,
+        topic: str,
+        text: str,
+        *,
+        wake: bool = True,
+        at: float | None = None,
+        shown: Text | None = None,
     ) -> None:
         """Give news of `message` to its sender, once for each `topic`."""
+        start = shorten(" ".join(message.body[: 2 * _EXCERPT].split()), _EXCERPT)
         self.notify(
             notice_id(message.id, topic),
             message.sender,
@@ -112,6 +136,7 @@ class Notices:
             at=at,
             regarding=message.id,
             topic=topic,
+            shown=shown and _ABOUT.format(start=start, news=shown),
         )
 
     @hookimpl
@@ -124,10 +149,12 @@ class Notices:
         if message.state == "failed" and message.code != "withdrawn":
             text = f"Your message {self._name(message)} will never be read: {message.reason}."
             at = message.created if self._clock.now() - message.created > DAY else None
-            self.tell_sender(tx, message, "failed", text, wake=message.code not in _QUIET, at=at)
-        elif message.state == "parked" and message.outcome != "parked" and message.code != "context":
+            shown = _FAILED.format(reason=reason_of(message))
+            self.tell_sender(tx, message, "failed", text, wake=message.code not in _QUIET, at=at, shown=shown)
+        elif message.state == "parked" and message.outcome != "parked" and message.code not in ("context", "paused"):
             news = f"is parked, because {message.reason}. It will be read when that session next runs."
-            self.tell_sender(tx, message, "parked", f"Your message {self._name(message)} {news}", wake=False)
+            text, shown = f"Your message {self._name(message)} {news}", _PARKED.format(reason=reason_of(message))
+            self.tell_sender(tx, message, "parked", text, wake=False, shown=shown)
 
     @hookimpl
     def session_changed(self, tx: Transaction, after: Session) -> None:
@@ -155,14 +182,15 @@ class Notices:
             self._hooks.report_to_sender(tx, Report(message, "stalled", turn))
         if message.watched:
             news = "is waiting for a person to answer an approval or a question there. Tell the user."
-            self.tell_sender(tx, message, f"stalled{turn}", f"The work on your message {self._name(message)} {news}")
+            text = f"The work on your message {self._name(message)} {news}"
+            self.tell_sender(tx, message, f"stalled{turn}", text, shown=_STALLED)
 
     def turn_went_wrong(self, tx: Transaction, message: Message, ending: Ending, at: float) -> None:
         if message.via:
             self._hooks.report_to_sender(tx, Report(message, "ended", ending))
         if message.watched:
             text = f"The turn started by your message {self._name(message)} {ENDINGS[ending]}"
-            self.tell_sender(tx, message, "ended", text, wake=ending != "stopped", at=at)
+            self.tell_sender(tx, message, "ended", text, wake=ending != "stopped", at=at, shown=SHOWN_ENDINGS[ending])
 
     def _last_starters(self, session: Session) -> Collection[Message]:
         """Each sender hears once of a turn, however many of its messages started it."""

@@ -1,5 +1,6 @@
 """The one way in for every message, and every change of its state."""
 
+import json
 import secrets
 import time
 from collections.abc import Collection
@@ -198,6 +199,16 @@ class Outbox(MessageQueries):
 
     def requeue(self, message: MessageId) -> Message | None:
         return self._change(message, state="queued", code="", reason="")
+
+    def renew(self, message: Message) -> None:
+        """A pause has ended. Its age counts from now, and it goes on if only the pause parked it."""
+        unparked = {"state": "queued", "code": "", "reason": ""} if message.code == "paused" else {}
+        self._change(message.id, renewed=self._clock.now(), **unparked)
+
+    def note_edit(self, key: MessageId, body: str) -> None:
+        """A person changed what its recipient will read. What its sender wrote is kept too."""
+        if (message := self.get(key)) and not message.is_settled:
+            MESSAGES.update(self._store.transaction, key, {"data": json.dumps(message.data | {"person_edit": body})})
 
     def stop_awaiting(self, messages: Collection[MessageId]) -> None:
         """The turn that read them is over, so they no longer come before later ones."""

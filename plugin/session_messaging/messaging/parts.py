@@ -7,6 +7,7 @@ from session_messaging.messaging.causes import Causes
 from session_messaging.messaging.config import Config
 from session_messaging.messaging.courier import Courier
 from session_messaging.messaging.creation import Creation
+from session_messaging.messaging.delivery import Deliverer
 from session_messaging.messaging.directory import Directory
 from session_messaging.messaging.framing import Framing
 from session_messaging.messaging.guards import Guards
@@ -19,11 +20,15 @@ from session_messaging.messaging.notices import Notices
 from session_messaging.messaging.open_requests import OpenRequests
 from session_messaging.messaging.openings import Openings
 from session_messaging.messaging.outbox import Outbox
+from session_messaging.messaging.page.attention import AttentionSections
+from session_messaging.messaging.page.browsing import Browsing
+from session_messaging.messaging.page.history import HistorySections
+from session_messaging.messaging.page.work import WorkSections
+from session_messaging.messaging.pausing import Pausing
 from session_messaging.messaging.places import Reach
 from session_messaging.messaging.questions import Questions
 from session_messaging.messaging.requests import Requests
 from session_messaging.messaging.search.service import Search
-from session_messaging.messaging.sections import Sections
 from session_messaging.messaging.trust import Trust
 from session_messaging.messaging.turns import TurnRecorder
 from session_messaging.messaging.waits import Waits
@@ -51,13 +56,16 @@ class Parts:
         self.worktrees = Worktrees(context, directory, self.leases)
         self.openings = Openings(context, directory, outbox, self.worktrees)
         self.cancelling = Cancelling(context, directory, outbox, open_requests)
-        self.courier = Courier(context, directory, outbox, self.openings, self.cancelling)
+        self.pausing = Pausing(context, directory, outbox, interruptions)
+        deliverer = Deliverer(context, directory, outbox, self.openings, self.cancelling, self.pausing)
+        self.courier = Courier(context, outbox, deliverer)
         self.holds = Holds(directory, outbox, causes, trust)
         self.hold_wording = HoldWording(directory, causes)
         self.host_checks = HostChecks(context)
         self.search = Search(context, directory, self.leases, conversations=config.search_conversations)
         self.creation = Creation(context, config, directory, outbox, reach, self.openings, self.worktrees)
         self.questions = Questions(context, directory, outbox, causes, self.holds)
+        browsing = Browsing(context.store)
         #: In the order that they are registered.
         self.with_hooks = (
             Guards(config, reach, trust),
@@ -73,7 +81,9 @@ class Parts:
             self.worktrees,
             WorktreeNotes(directory, self.worktrees),
             self.leases,
-            Sections(directory, outbox, self.holds, self.hold_wording, trust, self.places),
+            AttentionSections(directory, causes, self.holds, self.hold_wording, self.waits),
+            WorkSections(directory, browsing, causes, self.waits, self.places),
+            HistorySections(directory, outbox, browsing, trust),
         )
 
     def places(self, origin: str) -> list[str] | None:

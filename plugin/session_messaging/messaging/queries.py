@@ -9,7 +9,7 @@ from session_messaging.messaging.listing import describe
 from session_messaging.messaging.parts import Parts
 from session_messaging.messaging.waits import is_in_turn
 from session_messaging.runtime import Context
-from session_messaging.values import CauseId, Delivery, Draft, Hold, Message, MessageId, Reply, Session, SessionId
+from session_messaging.values import CauseId, Delivery, Draft, Hold, Message, MessageId, Reply, Session, SessionId, Text
 
 
 class Queries:
@@ -24,6 +24,10 @@ class Queries:
     def sessions(self, keys: Collection[str]) -> list[Session]:
         """Those of these sessions that exist, in no particular order."""
         return self._parts.directory.get_all(keys)
+
+    def name_of(self, key: SessionId, last_known: str = "") -> Text:
+        """What to call a session on the page: its title as it is now, and never its id."""
+        return self._parts.directory.name_of(key, last_known)
 
     def resolve(self, caller: Session, address: str) -> Session:
         """As `find`, but from the directory alone, so it also works inside a transaction."""
@@ -95,13 +99,17 @@ class Queries:
         return self._parts.outbox.judge(draft)
 
     def parking(self, message: Message) -> str:
-        """Why an unread message wakes no one: "context", "old", "stopped" or "cannot_wake". Empty if it does wake."""
+        """Why an unread message wakes no one: "context", "old", "stopped", "cannot_wake" or "paused", if any."""
         recipient = self.session(message.recipient) or Session(message.recipient, "")
         return self._parts.outbox.parking(message, recipient)
 
     def will_wake(self, session: Session) -> bool:
         """Whether it has mail that starts a turn, or keeps one going."""
         return self._parts.outbox.will_wake(session)
+
+    def paused_since(self) -> float | None:
+        """When a person paused all work, if it is paused."""
+        return self._parts.outbox.paused_since()
 
     # Holds and waits
 

@@ -7,7 +7,7 @@ from session_messaging.errors import Refusal
 from session_messaging.markers import hookimpl
 from session_messaging.messaging.causes import Causes
 from session_messaging.messaging.directory import Directory
-from session_messaging.messaging.hold_wording import HoldWording, both
+from session_messaging.messaging.hold_wording import HoldWording
 from session_messaging.messaging.holds import Held, Holds
 from session_messaging.messaging.outbox import Outbox
 from session_messaging.runtime import Context
@@ -34,7 +34,7 @@ class Questions:
 
     @hookimpl
     def session_changed(self, tx: Transaction, before: Session | None, after: Session) -> None:
-        if self._any_held and before and before.owner != after.owner:
+        if self._any_held and before and (before.owner != after.owner or before.status == "waiting"):
             tx.after_commit(self._look_again.set)
 
     @hookimpl
@@ -75,9 +75,11 @@ class Questions:
         where = next((each for each in sessions if each.owner and not each.machine), None)
         if where is None or where.owner != self._context.peers.id:
             return None
-        shown = self._wording.describe(held)
-        detail = "\n\n".join([f"{shown.why.en}\n{shown.why.zh}", *shown.bodies])
-        return Question(where, both(shown.question), detail, both(shown.wider) if shown.wider else "")
+        if where.status == "waiting":  # Our question would take the place of the one that the person is reading.
+            return None
+        shown, say = self._wording.describe(held), self._context.host.say
+        detail = "\n\n".join([say(shown.why), *shown.bodies])
+        return Question(where, say(shown.question), detail, say(shown.wider) if shown.wider else "")
 
     async def _ask(self, held: Held, question: Question) -> None:
         asked = self._context.hooks.ask_person(question)

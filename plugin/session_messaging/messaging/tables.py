@@ -1,6 +1,7 @@
 """The tables of the main row. Nothing outside this package reads or writes them."""
 
 from session_messaging.messaging import worker_tables
+from session_messaging.messaging.page import tables as page
 from session_messaging.messaging.search import tables as search
 
 _COUNT_IN = "INSERT INTO places SELECT new.place, 1 WHERE new.listed ON CONFLICT DO UPDATE SET listed = listed + 1;"
@@ -124,4 +125,5 @@ STEPS = [
         "ALTER TABLE messages ADD wakes_at REAL NOT NULL DEFAULT 0",
         "CREATE INDEX messages_deferred ON messages (wakes_at) WHERE wakes_at > 0 AND settled IS NULL",
     ],
+    page.STEP,
 ]

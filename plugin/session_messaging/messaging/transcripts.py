@@ -82,4 +82,5 @@ def _speaker(entry: Entry) -> str:
     if source.get("messageKind") == "notice":
         return "automatic notice"
     names = (source.get("senderTitle"), source.get("sender") or source.get("senderSessionId"))
-    return " ".join(["relay from session", *(quote(str(name)[:_MAX_NAME]) for name in names if name)])
+    speaker = " ".join(["relay from session", *(quote(str(name)[:_MAX_NAME]) for name in names if name)])
+    return f"{speaker}, edited by its user" if source.get("edited") else speaker

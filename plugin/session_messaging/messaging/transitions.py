@@ -4,7 +4,18 @@ from session_messaging.messaging.holds import Held
 from session_messaging.messaging.outbox import new_message_id
 from session_messaging.messaging.parts import Parts
 from session_messaging.store import Transaction
-from session_messaging.values import NO_CAUSE, Answer, CauseId, Draft, Hold, Message, MessageId, Session, SessionId
+from session_messaging.values import (
+    NO_CAUSE,
+    Answer,
+    CauseId,
+    Draft,
+    Hold,
+    Message,
+    MessageId,
+    Session,
+    SessionId,
+    Text,
+)
 
 
 class Transitions:
@@ -33,6 +44,14 @@ class Transitions:
         """Only on a person's answer to all that `held` shows. Says how many messages it settled."""
         return self._parts.holds.decide(tx, held, answer)
 
+    def pause(self, tx: Transaction) -> None:
+        """Only on a person's word: stop the turns that mail started, and park all mail, in every process."""
+        self._parts.pausing.pause(tx)
+
+    def resume(self, tx: Transaction) -> None:
+        """Only on a person's word: end a pause."""
+        self._parts.pausing.resume(tx)
+
     def notify(
         self,
         tx: Transaction,
@@ -47,24 +66,44 @@ class Transitions:
         key: MessageId | None = None,
         regarding: MessageId | None = None,
         topic: str = "",
+        shown: Text | None = None,
     ) -> MessageId:
         """Tell `recipient` something in the library's own voice. With a `key`, it is told only once.
 
         No guard sees a notice, so `text` must hold nothing that another agent wrote but a quoted title.
         `cause` is by default that of the latest turn of `about`. `at` is when it happened: old news wakes no one.
+        `shown` is the same news for a person, with no ids and no orders. The page puts the title of `about` above it.
         """
         key = key or new_message_id()
         notices = self._parts.notices
         notices.notify(
-            key, recipient, text, about=about, wake=wake, hop=hop, cause=cause, at=at, regarding=regarding, topic=topic
+            key,
+            recipient,
+            text,
+            about=about,
+            wake=wake,
+            hop=hop,
+            cause=cause,
+            at=at,
+            regarding=regarding,
+            topic=topic,
+            shown=shown,
         )
         return key
 
     def tell_sender(
-        self, tx: Transaction, message: Message, topic: str, text: str, *, wake: bool = True, at: float | None = None
+        self,
+        tx: Transaction,
+        message: Message,
+        topic: str,
+        text: str,
+        *,
+        wake: bool = True,
+        at: float | None = None,
+        shown: Text | None = None,
     ) -> None:
         """A notice to the sender of `message`, regarding it, once for each `topic`."""
-        self._parts.notices.tell_sender(tx, message, topic, text, wake=wake, at=at)
+        self._parts.notices.tell_sender(tx, message, topic, text, wake=wake, at=at, shown=shown)
 
     def close_request(self, tx: Transaction, request: MessageId) -> None:
         """Its reader no longer owes an answer."""

@@ -26,9 +26,11 @@ from session_messaging.values import (
     Rights,
     Session,
     SessionId,
+    Text,
 )
 
 _PLAIN = Kind("message")
+_HELD_THERE = Text("It is held until a person on that machine allows it.", "已暂扣，须由那台机器上的人批准。")
 #: A notice is in the library's voice, so the far side sends a code and the words are chosen here.
 _FAILURES = {
     "not_found": "its machine does not offer that session",
@@ -168,7 +170,7 @@ class Transport:
                 self._outbox.park(key, code if code in PARKED else "stopped")
             case "held":
                 text = f"Your message to {recipient.label} is held until a person on that machine allows it."
-                notices.tell_sender(tx, message, "held", text, wake=False)
+                notices.tell_sender(tx, message, "held", text, wake=False, shown=_HELD_THERE)
             case "stalled":
                 notices.turn_stalled(tx, message, code)
             case "ended" if code in ENDINGS:

@@ -50,9 +50,10 @@ class Trust:
         """Says whether it was still in force."""
         return bool(tx.run("DELETE FROM trusted_pairs WHERE id = ? RETURNING 1", (pair,)))
 
-    def pairs(self, place: str) -> list[TrustedPair]:
-        """Those that `place` is in, newest first."""
-        rows = self._store.all("SELECT * FROM trusted_pairs WHERE ? IN (first, second) ORDER BY id DESC", (place,))
+    def pairs(self, place: str | None) -> list[TrustedPair]:
+        """Those that `place` is in, or all of them, newest first."""
+        sql = "SELECT * FROM trusted_pairs WHERE ?1 IS NULL OR ?1 IN (first, second) ORDER BY id DESC"
+        rows = self._store.all(sql, (place,))
         return [TrustedPair(*row) for row in rows]
 
     def _trusts(self, first: str, second: str) -> bool:

@@ -8,6 +8,7 @@ from attrs import evolve
 from session_messaging.events import (
     Continued,
     Dropped,
+    Edited,
     Ended,
     Event,
     FollowUpSet,
@@ -64,6 +65,8 @@ class TurnRecorder:
                     session = self._read(tx, session, event)
                 case Removed() if not session.archived:  # Archiving empties an inbox too, and has its own news.
                     self._outbox.remove(event.id)
+                case Edited():
+                    self._outbox.note_edit(event.id, event.body)
                 case Dropped():
                     self._outbox.count_attempt(event.id, "its turn ended before the model read it")
                 case Ended():
@@ -138,6 +141,9 @@ class TurnRecorder:
 
     def _after_turn(self, tx: Transaction, turn: TurnEnd, event: Ended) -> None:
         self._hooks.turn_ended(tx, turn)
+        is_paused = turn.session.turn.paused and event.ending == "interrupted"
+        if is_paused and self._interruptions.after_paused_turn(turn):
+            return
         if event.cut_short and self._interruptions.after_cut_turn(turn):
             return
         if event.ending == "failed" and self._interruptions.after_failed_turn(tx, turn, outage=event.outage):

@@ -1,6 +1,6 @@
 """What a session waits for: the one graph of waits, and the one definition of a session that is finished."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable
 
 from session_messaging.messaging.directory import Directory
 from session_messaging.messaging.open_requests import OpenRequests
@@ -19,25 +19,41 @@ def is_response(message: Message) -> bool:
     return bool(message.answers or message.regarding)
 
 
+def shortest_cycle(
+    waiter: SessionId, awaited: SessionId, waits_of: Callable[[SessionId], Iterable[SessionId]]
+) -> list[SessionId]:
+    reached_from = {awaited: waiter}
+    frontier = [awaited]
+    for session in frontier:
+        if session == waiter:
+            cycle = []
+            while (session := reached_from[session]) != waiter:
+                cycle.append(session)
+            return [waiter, *reversed(cycle)]
+        for following in waits_of(session):
+            if following not in reached_from:
+                reached_from[following] = session
+                frontier.append(following)
+    return []
+
+
 class Waits:
     def __init__(self, context: Context, directory: Directory, outbox: Outbox, requests: OpenRequests) -> None:
         self._hooks, self._directory, self._outbox, self._requests = context.hooks, directory, outbox, requests
 
     def find_cycle(self, waiter: SessionId, awaited: SessionId) -> list[SessionId]:
         """The shortest cycle that `waiter` would close by waiting for `awaited`, from `waiter` on. Empty if none."""
-        reached_from = {awaited: waiter}
-        frontier = [awaited]
-        for session in frontier:
-            if session == waiter:
-                cycle = []
-                while (session := reached_from[session]) != waiter:
-                    cycle.append(session)
-                return [waiter, *reversed(cycle)]
-            for following in self._hooks.declare_waits(session):
-                if following not in reached_from:
-                    reached_from[following] = session
-                    frontier.append(following)
-        return []
+        return shortest_cycle(waiter, awaited, self._hooks.declare_waits)
+
+    def graph(self, session: SessionId | None = None) -> dict[SessionId, list[SessionId]]:
+        """Whom each session waits for: all that wait, or `session` and those that it waits for, however indirectly."""
+        graph: dict[SessionId, list[SessionId]] = {}
+        waiters = [session] if session else self._hooks.list_waiters()
+        for waiter in waiters:
+            if waiter not in graph:
+                graph[waiter] = list(dict.fromkeys(self._hooks.declare_waits(waiter)))
+                waiters += graph[waiter]
+        return graph
 
     def of(self, session: Session, since: float, earlier_waits: Collection[SessionId] = ()) -> Wait | None:
         """What a session whose turn is over still waits for, of all that it began after `since`. None: it is finished.
@@ -60,7 +76,7 @@ class Waits:
         if session.turn.attended:
             return True
         in_hand = [*session.turn.reading, *(each.message for each in self._requests.of(session.id))]
-        waking = [each for each in self._outbox.unread(session.id) if self._wakes_now(each, session)]
+        waking = [each for each in self._outbox.unread(session.id) if self._outbox.wakes(each, session)]
         mail = [*filter(None, map(self._outbox.get, in_hand)), *waking]
         asking = [
             each for each in mail if each.request or not (each.is_notice or each.answers or each.delivery == "context")
@@ -69,10 +85,7 @@ class Waits:
 
     def _has_unread_response(self, session: Session) -> bool:
         responses = filter(is_response, self._outbox.unread(session.id))
-        return any(each.wakes_at or self._wakes_now(each, session) for each in responses)
-
-    def _wakes_now(self, message: Message, session: Session) -> bool:
-        return message.state != "held" and not self._outbox.parking(message, session)
+        return any(each.wakes_at or self._outbox.wakes(each, session) for each in responses)
 
     def _for_answer(self, message: Message) -> Wait | None:
         reader = self._directory.get(message.recipient)
@@ -93,7 +106,7 @@ class Waits:
     def _for_reading(self, message: Message, reader: Session) -> Wait | None:
         if reader.is_busy and self.find_cycle(message.sender, reader.id):  # Its turn waits for the sender.
             return None
-        needs_person = message.state == "held" or self._outbox.parking(message, reader)
+        needs_person = not self._outbox.wakes(message, reader)
         return "open_ended" if needs_person or reader.status == "offline" else "bounded"
 
     def _is_answer(self, message: Message) -> bool:

@@ -2,7 +2,7 @@
 
 import inspect
 import logging
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from functools import cache, partial
 from itertools import chain
 from typing import Any
@@ -14,7 +14,7 @@ from session_messaging.config import rows
 from session_messaging.errors import Problem, Refusal, StoreError
 from session_messaging.markers import PROJECT
 from session_messaging.ports import Inbox
-from session_messaging.sidebar import Mention, Section
+from session_messaging.sidebar import Mention, Part, Section, Selection, Trouble, View
 from session_messaging.store import Store, Transaction
 from session_messaging.values import (
     Admission,
@@ -161,6 +161,9 @@ class Hooks:
                 waits += self._call_alone("declare_waits", found, arguments) or ()
         return waits
 
+    def list_waiters(self) -> list[SessionId]:
+        return list(dict.fromkeys(chain(*self._gather("list_waiters"))))
+
     def deadlock_found(self, cycle: Sequence[SessionId]) -> None:
         self._gather("deadlock_found", cycle=cycle)
 
@@ -170,11 +173,20 @@ class Hooks:
     def prune(self, tx: Transaction, before: float) -> None:
         self._observe("prune", tx, before=before)
 
-    def sidebar_sections(self, session: Session) -> list[Section]:
-        return sorted(chain(*self._gather("sidebar_sections", session=session)), key=lambda section: section.order)
+    def sidebar_sections(self, session: Session, selections: Mapping[str, Selection] = {}) -> list[Section]:
+        return _in_order(self._gather("sidebar_sections", session=session, view=View(session, selections)))
 
     def sidebar_action(self, tx: Transaction, session: Session, section: str, item: str, action: str) -> None:
         self._decide("sidebar_action", tx=tx, session=session, section=section, item=item, action=action)
+
+    def page_sections(self, part: Part, view: View) -> list[Section]:
+        return _in_order(self._gather("page_sections", part=part, view=view))
+
+    def page_action(self, tx: Transaction, section: str, item: str, action: str) -> None:
+        self._decide("page_action", tx=tx, section=section, item=item, action=action)
+
+    def row_troubles(self) -> list[Trouble]:
+        return list(chain(*self._gather("row_troubles")))
 
     def mention_candidates(self, session: Session, query: str) -> list[Mention]:
         return list(chain(*self._gather("mention_candidates", session=session, query=query)))
@@ -226,6 +238,10 @@ class Hooks:
         """The plugins that have a wrapper for `hook`."""
         implementations = getattr(self._hook, hook).get_hookimpls()
         return {found.plugin for found in implementations if _is_wrapper(found)}
+
+
+def _in_order(results: list[Iterable[Section]]) -> list[Section]:
+    return sorted(chain(*results), key=lambda section: section.order)
 
 
 def _is_wrapper(found: pluggy.HookImpl) -> bool:

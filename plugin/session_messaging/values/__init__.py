@@ -1,7 +1,7 @@
 """The frozen values that pass between hosts, plugins and hooks."""
 
 from session_messaging.values.messages import Admission, Draft, Hold, Kind, Message, Relay, Report
-from session_messaging.values.people import Finding, Question
+from session_messaging.values.people import Finding, Question, Text
 from session_messaging.values.sessions import SESSION_PARTS, Attention, Origin, Session, TurnState
 from session_messaging.values.turns import Entry, Result, Silence, TurnEnd
 from session_messaging.values.words import (
@@ -63,6 +63,7 @@ __all__ = [
     "Silence",
     "State",
     "Status",
+    "Text",
     "TurnEnd",
     "TurnState",
     "Wait",

@@ -127,6 +127,12 @@ class Message:
         return self.kind == "notice"
 
     @property
+    def edited(self) -> str | None:
+        """What a person changed its body to before it was read, if one did."""
+        edited: str | None = self.data.get("person_edit")
+        return edited
+
+    @property
     def wants_last_words(self) -> bool:
         """If its reader finishes without writing back, that reader's last words are the answer."""
         return self.request == "until_reply" and self.reply in ("expected", "awaited")

@@ -56,6 +56,8 @@ class TurnState:
     continued: bool = False
     #: Its work was cancelled, so the host is to end it.
     cancelled: bool = False
+    #: A person has paused all work, so the host is to end it. It carries on after Resume.
+    paused: bool = False
     #: Those of the last turn, which background work may carry on.
     last_cause: CauseId = NO_CAUSE
     last_hop: int = 0

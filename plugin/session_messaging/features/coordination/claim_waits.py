@@ -13,6 +13,10 @@ class ClaimWaits:
         return self._claims.awaited_by(session, since=0)
 
     @hookimpl
+    def list_waiters(self) -> list[SessionId]:
+        return [waiter for waiter, _ in self._claims.wanted()]
+
+    @hookimpl
     def is_waiting(self, session: Session, since: float) -> Wait | None:
         """Open-ended, because it may have done without the resource. In a deadlock, waiting would not help."""
         holders = self._claims.awaited_by(session.id, since)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from attrs import frozen
 
-from session_messaging.api import Context, Messaging, Refusal, Session, SessionId, Transaction, quote
+from session_messaging.api import Context, Messaging, Refusal, Session, SessionId, Text, Transaction, quote
 from session_messaging.features.coordination.counts import EventCounts
 from session_messaging.features.coordination.resources import OVERLAPS, WITHIN, Resource
 from session_messaging.features.coordination.wording import some
@@ -58,6 +58,11 @@ class Claims:
             "SELECT key, name, topic FROM claim_waiters WHERE session = ? AND at >= ?", (session, since)
         )
         return list({claim.holder: None for row in rows for claim in self.rivals(session, Resource(*row))})
+
+    def wanted(self) -> list[tuple[SessionId, Resource]]:
+        """What each session was refused, and still waits for."""
+        rows = self._store.all("SELECT session, key, name, topic FROM claim_waiters")
+        return [(session, Resource(*fields)) for session, *fields in rows]
 
     def take(self, tx: Transaction, session: Session, resource: Resource, intent: str, minutes: int) -> bool | Refusal:
         """Says whether this renewed a claim. A rival's refusal is returned, so that the wait is committed."""
@@ -150,7 +155,8 @@ class Claims:
                 labels, hops = zip(*items, strict=True)
                 about = (holder and self._visible(waiter, holder.id)) or waiter
                 text = f"No longer claimed: {some(labels)}. If you still need it, claim it with session_claim."
-                self._messaging.notify(tx, session, text, about=about, hop=max(hops) + 1, at=at)
+                shown = Text("No longer claimed: {names}.", "已不再被认领：{names}。").format(names=some(labels))
+                self._messaging.notify(tx, session, text, about=about, hop=max(hops) + 1, at=at, shown=shown)
 
     def _visible(self, viewer: Session, holder: SessionId) -> Session | None:
         """The holder, if `viewer` may learn its title and its words."""

@@ -6,7 +6,18 @@ from collections.abc import Sequence
 
 from attrs import astuple, evolve, frozen
 
-from session_messaging.api import Context, Json, Refusal, Session, SessionId, Transaction, age, may_look_at, quote
+from session_messaging.api import (
+    Context,
+    Json,
+    Refusal,
+    Selection,
+    Session,
+    SessionId,
+    Transaction,
+    age,
+    may_look_at,
+    quote,
+)
 from session_messaging.features.coordination.resources import Resource
 
 _ID = re.compile(r"d([1-9]\d{0,15})", re.ASCII | re.IGNORECASE)
@@ -106,6 +117,19 @@ class Decisions:
             for (number,) in self._store.all(sql, (place, key, in_force, most))
         }
         return [found for number in sorted(numbers, reverse=True)[:most] if (found := self._get(place, number))]
+
+    def browse(self, place: str | None, selection: Selection) -> list[Decision]:
+        """Those in force in one workspace or in all, newest first: as many as the chosen page needs."""
+        matches, values = selection.condition("'d' || number", "statement", "rationale", "about")
+        where, newest = ("place = :place", "number") if place else ("1", "rowid")
+        sql = f"""SELECT * FROM decisions WHERE {where} AND superseded_by IS NULL AND {matches}
+            ORDER BY {newest} DESC LIMIT :most"""
+        return [Decision(*row) for row in self._store.all(sql, values | {"place": place, "most": selection.needed})]
+
+    def count(self, place: str | None) -> int:
+        """Of those in force."""
+        sql = "SELECT sum(decisions) FROM decision_totals WHERE ?1 IS NULL OR place = ?1"
+        return self._store.one(sql, (place,)) or 0
 
     def _supersede(self, tx: Transaction, old: Decision, new: Decision) -> set[str]:
         """Gives the keys that `old` was filed under."""

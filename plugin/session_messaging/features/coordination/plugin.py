@@ -1,7 +1,7 @@
 """The plugin of the `session-messaging-coordination` row, and its six tools."""
 
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from attrs import frozen
 
@@ -15,6 +15,7 @@ from session_messaging.api import (
     Refusal,
     Result,
     Session,
+    Text,
     tool,
 )
 from session_messaging.features.coordination import tables
@@ -43,6 +44,10 @@ class Coordination:
 
     @frozen
     class Config:
+        labels: ClassVar = {
+            "enforceClaims": Text("Enforce claims", "强制执行认领"),
+        }
+
         enforce_claims: Annotated[
             bool,
             About(

@@ -12,6 +12,7 @@ from session_messaging.api import (
     Result,
     Session,
     SessionId,
+    Text,
     Transaction,
     TurnEnd,
     age,
@@ -23,7 +24,9 @@ from session_messaging.features.coordination.wording import some
 
 State = Literal["working", "blocked", "done", "abandoned"]
 
-_ENDINGS = {"done": "is done", "abandoned": "has abandoned its work"}
+_ENDINGS = {"done": Text("is done", "已完成工作"), "abandoned": Text("has abandoned its work", "已放弃工作")}
+_ARCHIVED = Text("was archived", "已归档")
+_WAIT_IS_OVER = Text("That session {news}, so this one no longer waits for it.", "该会话{news}，本会话不再等待它。")
 
 
 @frozen
@@ -105,6 +108,10 @@ class Statuses:
         return [status.blocked_on] if status and status.blocked_on else []
 
     @hookimpl
+    def list_waiters(self) -> Iterable[SessionId]:
+        return [status.session for status in self.select("WHERE state = 'blocked' AND blocked_on IS NOT NULL")]
+
+    @hookimpl
     def describe_sessions(self, sessions: Sequence[Session]) -> Mapping[SessionId, Mapping[str, str]]:
         return {session.id: self._facts(session.id) for session in sessions}
 
@@ -136,8 +143,8 @@ class Statuses:
             )
         elif theirs and theirs.state in _ENDINGS:
             text += (
-                f" It said {age(self._clock.now() - theirs.at)} ago that it {_ENDINGS[theirs.state]}, so you are woken"
-                " only if it says so again. Carry on, or message it with what you need."
+                f" It said {age(self._clock.now() - theirs.at)} ago that it {_ENDINGS[theirs.state].en}, so you are"
+                " woken only if it says so again. Carry on, or message it with what you need."
             )
         else:
             text += " You are woken when it is done, abandoned or archived, so you can end your turn."
@@ -146,12 +153,13 @@ class Statuses:
     def _archived(self, tx: Transaction, session: Session, at: float) -> None:
         tx.run("DELETE FROM statuses WHERE session = ?", (session.id,))
         self._claims.retire(tx, session, at)
-        self._wake(tx, session, "was archived", at)
+        self._wake(tx, session, _ARCHIVED, at)
 
-    def _wake(self, tx: Transaction, awaited: Session, news: str, at: float) -> int:
+    def _wake(self, tx: Transaction, awaited: Session, news: Text, at: float) -> int:
         """A waiter's status goes with its wait, since what it said is no longer true."""
         waiters = tx.run("DELETE FROM statuses WHERE blocked_on = ? RETURNING session", (awaited.id,))
-        text = f"{awaited.label} {news}, so you are no longer blocked on it."
+        text = f"{awaited.label} {news.en}, so you are no longer blocked on it."
+        shown = _WAIT_IS_OVER.format(news=news)
         for (waiter,) in waiters:
-            self._messaging.notify(tx, waiter, text, about=awaited, hop=awaited.turn.hop + 1, at=at)
+            self._messaging.notify(tx, waiter, text, about=awaited, hop=awaited.turn.hop + 1, at=at, shown=shown)
         return len(waiters)

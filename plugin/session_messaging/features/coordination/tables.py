@@ -44,4 +44,12 @@ STEPS = [
         ) WITHOUT ROWID""",
     ],
     ["ALTER TABLE claim_waiters ADD at REAL NOT NULL DEFAULT 0"],
+    [
+        # A running total of those in force. One that supersedes another leaves it as it is.
+        "CREATE TABLE decision_totals (place TEXT PRIMARY KEY, decisions INTEGER NOT NULL) WITHOUT ROWID",
+        "INSERT INTO decision_totals SELECT place, count(*) FROM decisions WHERE superseded_by IS NULL GROUP BY place",
+        """CREATE TRIGGER decision_added AFTER INSERT ON decisions WHEN new.supersedes IS NULL BEGIN
+            INSERT INTO decision_totals VALUES (new.place, 1) ON CONFLICT DO UPDATE SET decisions = decisions + 1;
+        END""",
+    ],
 ]

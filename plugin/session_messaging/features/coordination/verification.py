@@ -18,6 +18,7 @@ from session_messaging.api import (
     Session,
     SessionId,
     Silence,
+    Text,
     Transaction,
     hookimpl,
     quote,
@@ -32,6 +33,8 @@ _ANSWER = "This is its verdict on your request {}. It needs no reply."
 VERIFY = Kind("verify", request="until_reply", local=True)
 _EXCERPT = 200
 _SHOWN = 5
+_UNCHECKED = Text("It gave no verdict, so the claim is unchecked.", "对方没有给出结论，该说法未经核实。")
+_NO_VERDICT_YET = Text("It is idle, and has given no verdict yet.", "对方已空闲，尚未给出结论。")
 
 
 @frozen
@@ -106,7 +109,9 @@ class Verification:
             return None
         news = f"{silence.reader.label} ended its turn with no verdict on {request.data['request_id']}."
         text = f"{news} Treat the claim as unchecked."
-        self._messaging.tell_sender(tx, request, "silent", text, wake=silence.ending != "stopped", at=silence.at)
+        self._messaging.tell_sender(
+            tx, request, "silent", text, wake=silence.ending != "stopped", at=silence.at, shown=_UNCHECKED
+        )
         return "close"
 
     @hookimpl
@@ -114,7 +119,9 @@ class Verification:
         request = silence.request
         if request.kind == VERIFY.name:
             news = f"{silence.reader.label} is idle, and has given no verdict on {request.data['request_id']} yet."
-            self._messaging.tell_sender(tx, request, "delayed", f"{news} It may still come.", at=silence.at)
+            self._messaging.tell_sender(
+                tx, request, "delayed", f"{news} It may still come.", at=silence.at, shown=_NO_VERDICT_YET
+            )
 
     def _named(self, verifier: Session, key: str) -> Check:
         found = self._read(verifier, "id = ?", key)

@@ -53,6 +53,10 @@ class Asking:
         asks = [self._messaging.message(key) for (key,) in self._store.all(sql, (session, self._context.clock.now()))]
         return [ask.recipient for ask in asks if ask and self._messaging.awaits_answer(ask.id)]
 
+    @hookimpl
+    def list_waiters(self) -> list[SessionId]:
+        return [waiter for (waiter,) in self._store.all("SELECT waiter FROM handoff_waits")]
+
     def _begin(self, tx: Transaction, draft: Draft, call: str, until: float) -> tuple[Message, bool]:
         """One transaction, so that of two sessions that ask each other at once, exactly one is refused."""
         if cycle := self._messaging.find_cycle(draft.sender.id, draft.recipient.id):

@@ -1,6 +1,6 @@
 """The plugin of the handoff row: its setting and its three tools."""
 
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from attrs import frozen
 
@@ -15,6 +15,7 @@ from session_messaging.api import (
     Refusal,
     Result,
     Session,
+    Text,
     check_readable,
     frame_transcript,
     tool,
@@ -29,6 +30,10 @@ class Handoff:
 
     @frozen
     class Config:
+        labels: ClassVar = {
+            "inspectAcrossWorkspaces": Text("Read across workspaces", "跨工作区读取对话"),
+        }
+
         inspect_across_workspaces: Annotated[
             bool,
             About(

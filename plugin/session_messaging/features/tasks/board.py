@@ -48,7 +48,10 @@ class Board:
 
     def line(self, caller: Session, task: Task) -> str:
         why, mine = self.why(task).en, caller.id == task.dispatcher
-        other = f"to {quote(task.assignee_title)}" if mine else f"from {quote(task.dispatcher_title)}"
+        if mine:
+            other = f"to {quote(self._title(caller, task.assignee) or task.assignee_title)}"
+        else:
+            other = f"from {quote(self._title(caller, task.dispatcher) or task.dispatcher_title)}"
         line = f"{task.label} {other}: {task.state}"
         return f"{line} ({why})" if why else line
 
@@ -108,7 +111,7 @@ class Board:
         if task.summary and withheld:
             lines.append("Summary: withheld, as its report was held or refused.")
         elif task.summary:
-            lines.append(f"Summary: {_whole(task.summary)}")
+            lines.append(f"{'Summary' if task.has_current_summary else 'Earlier summary'}: {_whole(task.summary)}")
         return Result("\n".join(lines), value | {"timeline": [{"state": state, "at": at} for at, state in history]})
 
     def _prompts(self, caller: Session, tasks: Sequence[Task]) -> list[Json]:
@@ -141,6 +144,11 @@ class Board:
     def _member(self, caller: Session, session: SessionId) -> Session | None:
         found = self._messages.party(session)
         return None if found.archived or not self._messaging.may_reach(caller, found.place) else found
+
+    def _title(self, caller: Session, session: SessionId) -> str:
+        """As it is now. Empty if the caller may no longer know of that session."""
+        member = self._member(caller, session)
+        return member.title if member else ""
 
     def _ago(self, at: float) -> str:
         return f"{age(self._clock.now() - at)} ago"

@@ -86,13 +86,18 @@ class Commands:
         """Only on a person's word. Unlike the answer to a hold, it settles nothing that waits behind this task."""
         pairs = self._messaging.held(task.assignee)
         if task.state != "awaiting-approval" or not task.relay:
-            raise Refusal("not_held", "That task no longer awaits approval.")
+            raise Refusal("not_held", "That task no longer awaits approval.", zh="这个任务已不再等待批准。")
         if not allow:
             self._messaging.fail(tx, task.relay, "refused", "a person refused it")
         elif any(held.messages[0].id == task.relay for held in pairs):
             self._messaging.release(tx, task.relay)
         else:
-            raise Refusal("behind", "An earlier message or task for that session is held.", "Decide on that one first.")
+            raise Refusal(
+                "behind",
+                "An earlier message or task for that session is held.",
+                "Decide on that one first.",
+                zh="发给该会话的上一条消息或任务仍被暂扣，请先处理那一条。",
+            )
 
     def _reported_on(self, caller: Session) -> Task | None:
         """The task in hand. If the caller has not read that yet, it may mean the last one, which was given up."""
@@ -119,4 +124,5 @@ def _was_given_up(task: Task) -> bool:
 
 
 def _settled(task: Task) -> Refusal:
-    return Refusal("settled", f"{headline(task)} already.", "There is nothing more to do for it.")
+    cure, zh = "There is nothing more to do for it.", f"任务 {task.id} 已经结束。"
+    return Refusal("settled", f"{headline(task)} already.", cure, zh=zh)

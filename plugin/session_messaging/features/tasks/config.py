@@ -1,14 +1,24 @@
 """The settings of the `session-messaging-tasks` row."""
 
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from attrs import frozen
 
-from session_messaging.api import About
+from session_messaging.api import About, Text
 
 
 @frozen
 class Config:
+    labels: ClassVar = {
+        "completionNotify": Text("Report success", "完成时通知"),
+        "deliverReports": Text("Where reports go", "汇报去向"),
+        "deliverReports.chat": Text("The conversation", "对话"),
+        "deliverReports.board": Text("The task board", "任务板"),
+        "quietMode": Text("Reports on one line", "汇报压成一行"),
+        "noticeTextLimit": Text("Longest report", "汇报字数上限"),
+        "maxTasksPerDay": Text("Tasks in a day", "每天任务数"),
+    }
+
     completion_notify: Annotated[
         bool,
         About(
@@ -20,7 +30,7 @@ class Config:
         Literal["chat", "board"],
         About(
             "Send reports into the dispatcher's conversation, or keep them for session_inbox and wake no one.",
-            zh="把汇报送入派发方的对话（chat），或留给 session_inbox 读取、不唤醒会话（board）。",
+            zh="把汇报送入派发方的对话，或留在任务板上、不唤醒会话。",
         ),
     ] = "chat"
     quiet_mode: Annotated[

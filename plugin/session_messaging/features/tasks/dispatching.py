@@ -120,6 +120,10 @@ class Dispatching:
         self._join_queue(tx, task)
         return self._tasks.fresh(task), self._queues.free_dependants(tx, task, now)
 
+    def retry_for_person(self, tx: Transaction, dispatcher: Session, task: Task) -> Task:
+        """A person's press is a new cause, with an allowance of its own."""
+        return self.retry(tx, dispatcher.changed(cause=new_cause(), hop=0), task.id, None)[0]
+
     def retriable(self, caller: Session, key: str) -> Task:
         task = self._commands.find(caller, key)
         if caller.id != task.dispatcher:

@@ -17,6 +17,7 @@ from session_messaging.api import (
     Refusal,
     Session,
     SessionId,
+    Text,
     Transaction,
     new_message_id,
     quote,
@@ -25,7 +26,7 @@ from session_messaging.features.tasks.config import Config
 from session_messaging.features.tasks.records import Task
 from session_messaging.features.tasks.storage import TaskStorage
 from session_messaging.features.tasks.waits import Waits
-from session_messaging.features.tasks.wording import headline
+from session_messaging.features.tasks.wording import headline, shown_headline
 
 TASK = Kind("task", request="until_closed", local=True)
 _TASK_HINT = "It is a task for you: end it with session_report."
@@ -33,6 +34,15 @@ _REPORT_HINT = "It reports on a task, and needs no reply."
 _BLOCKED_HINT = "It reports on a task: answer with session_send_message to that id, or use session_cancel."
 _STALLED_HINT = "Only a person can answer its question. Tell the user, or use session_cancel."
 _EARLIER_HINT = "It is the report on a task that your next one comes after. It needs no reply."
+#: These are what a person is shown.
+_IDLE = Text(
+    "It has been idle for two minutes, waiting for a background job, a claim or a message.",
+    "它已空闲两分钟，在等后台任务、认领或消息。",
+)
+_STALLED = Text("It waits for your answer, in that session.", "它正在该会话中等你回答。")
+_NO_MORE = Text("No more tasks can finish for now.", "暂时不会再有任务完成。")
+_REPORT_LOST = Text("Its report was not delivered.", "它的汇报未能送达。")
+_REPORTS_MISSING = Text("Some reports on the tasks before it could not be passed on.", "有些前置任务的汇报未能转交。")
 
 
 class TaskMessages:
@@ -107,13 +117,12 @@ class TaskMessages:
         return self._tasks.change(tx, task, report=sent and sent.id, withheld=bool(sent and sent.state == "held"))
 
     def report_so_far(self, tx: Transaction, task: Task, at: float, words: str) -> None:
-        news = "It has been idle for two minutes, waiting for a background job, a claim or a message."
-        self._quote(tx, task, at, news, words, kind="interim", answers=task.relay)
+        self._quote(tx, task, at, _IDLE.en, _IDLE, words, kind="interim", answers=task.relay)
 
     def report_stall(self, tx: Transaction, task: Task, at: float, question: str) -> None:
         news = "It is waiting for a person to answer an approval or a question there. Tell the user."
         question = _abridged(question, self._config.notice_text_limit)
-        self._quote(tx, task, at, news, question, kind="stall", hint=_STALLED_HINT, answers=ANSWERS_NOTHING)
+        self._quote(tx, task, at, news, _STALLED, question, kind="stall", hint=_STALLED_HINT, answers=ANSWERS_NOTHING)
 
     def wake_for_reports(self, tx: Transaction, dispatcher: SessionId, at: float) -> None:
         """If the tasks that some reports were waiting for have come to nothing, those reports are read now."""
@@ -124,7 +133,9 @@ class TaskMessages:
         if kept and not (self._waits.awaits_more(dispatcher) or self._messaging.will_wake(session)):
             last, text = kept[-1], "No more of your tasks can finish for now. You have the reports of those that did."
             key = MessageId(f"{last.id}.wake")
-            self._messaging.notify(tx, dispatcher, text, about=session, hop=last.hop, cause=last.cause, at=at, key=key)
+            self._messaging.notify(
+                tx, dispatcher, text, about=session, hop=last.hop, cause=last.cause, at=at, key=key, shown=_NO_MORE
+            )
 
     def pass_on_reports(self, tx: Transaction, task: Task, at: float) -> None:
         """Give the assignee the reports of the tasks that `task` comes after, each in its own author's name.
@@ -153,22 +164,26 @@ class TaskMessages:
                 missing.append(earlier.id)
         if missing:
             text = f"The reports on {', '.join(missing)} cannot be passed on. If {task.id} needs them, ask for them."
-            self.tell_assignee(tx, task, at, text, wake=False)
+            self.tell_assignee(tx, task, at, text, _REPORTS_MISSING, wake=False)
 
     def report_lost(self, tx: Transaction, task: Task, at: float, reason: str, *, wake: bool = True) -> None:
-        self.tell_dispatcher(tx, task, at, f"Its report did not reach you: {reason}.", wake=wake)
+        self.tell_dispatcher(tx, task, at, f"Its report did not reach you: {reason}.", _REPORT_LOST, wake=wake)
 
-    def tell_dispatcher(self, tx: Transaction, task: Task, at: float, advice: str = "", *, wake: bool = True) -> None:
-        """Say what state `task` is in, in the library's own voice."""
+    def tell_dispatcher(
+        self, tx: Transaction, task: Task, at: float, advice: str = "", shown: Text | str = "", *, wake: bool = True
+    ) -> None:
+        """Say what state `task` is in, in the library's own voice. A person is `shown` that in place of `advice`."""
         assignee = self.party(task.assignee)
         text = f"{headline(task)}. Assignee: {assignee.label}. {advice}".rstrip()
         if self._config.deliver_reports == "board":
             self._file(tx, task, text)
         else:
-            self._notify(tx, task, task.dispatcher, assignee, text, at, wake=wake)
+            self._notify(tx, task, task.dispatcher, assignee, text, shown, at, wake=wake)
 
-    def tell_assignee(self, tx: Transaction, task: Task, at: float, text: str, *, wake: bool) -> MessageId:
-        return self._notify(tx, task, task.assignee, self.party(task.dispatcher), text, at, wake=wake)
+    def tell_assignee(
+        self, tx: Transaction, task: Task, at: float, text: str, shown: Text | str, *, wake: bool
+    ) -> MessageId:
+        return self._notify(tx, task, task.assignee, self.party(task.dispatcher), text, shown, at, wake=wake)
 
     def take_inbox(self, tx: Transaction, session: SessionId, limit: int) -> tuple[list[tuple[str, str]], int]:
         """The oldest unread reports, each as its task's id and its text, and how many are left."""
@@ -187,12 +202,12 @@ class TaskMessages:
         worktree = self._messaging.worktree(task.assignee)
         return f", on the git branch {worktree.branch}" if worktree else ""
 
-    def _quote(self, tx: Transaction, task: Task, at: float, news: str, words: str, **fields: Any) -> None:
+    def _quote(self, tx: Transaction, task: Task, at: float, news: str, shown: Text, words: str, **fields: Any) -> None:
         """Give the dispatcher `news`, with its assignee's own `words` if the guards let them pass at once."""
         draft = self._draft(task, at, task.assignee, task.dispatcher, f"{headline(task)}. {news}\n\n{words}")
         draft = evolve(draft, reply="none", invited=True, **fields)
         if not (words.strip() and self._config.deliver_reports == "chat" and self._post_unless_held(tx, draft)):
-            self.tell_dispatcher(tx, task, at, news)
+            self.tell_dispatcher(tx, task, at, news, shown)
 
     def _post_unless_held(self, tx: Transaction, draft: Draft) -> bool:
         try:
@@ -201,11 +216,29 @@ class TaskMessages:
             return False
 
     def _notify(
-        self, tx: Transaction, task: Task, to: SessionId, about: Session, text: str, at: float, *, wake: bool
+        self,
+        tx: Transaction,
+        task: Task,
+        to: SessionId,
+        about: Session,
+        text: str,
+        shown: Text | str,
+        at: float,
+        *,
+        wake: bool,
     ) -> MessageId:
         regarding = task.relay if to == task.assignee else None
         return self._messaging.notify(
-            tx, to, text, about=about, wake=wake, hop=task.hop, cause=task.origin, at=at, regarding=regarding
+            tx,
+            to,
+            text,
+            about=about,
+            wake=wake,
+            hop=task.hop,
+            cause=task.origin,
+            at=at,
+            regarding=regarding,
+            shown=Text(" ", "").join([shown_headline(task), shown]),
         )
 
     def _file(self, tx: Transaction, task: Task, text: str) -> None:

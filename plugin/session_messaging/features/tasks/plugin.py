@@ -14,11 +14,13 @@ from session_messaging.api import (
     Result,
     RightsName,
     Session,
+    Text,
     Transaction,
     new_message_id,
     tool,
 )
 from session_messaging.features.tasks.board import UNTRUSTED, Board
+from session_messaging.features.tasks.buttons import Buttons
 from session_messaging.features.tasks.commands import Commands, Status
 from session_messaging.features.tasks.config import Config as Settings
 from session_messaging.features.tasks.dispatching import Assignee, Dispatching, NewWorker, Terms, choices_of
@@ -62,11 +64,12 @@ class Tasks:
         self._commands = commands = Commands(context, messaging, tasks, messages, queues)
         self._dispatching = Dispatching(context, config, messaging, tasks, messages, queues, supervisor, commands)
         self._board = Board(context, messaging, tasks, messages, supervisor, self._commands)
-        self._sections = Sections(tasks, supervisor, self._commands, self._board)
+        self._sections = Sections(messaging, tasks, supervisor, self._board)
+        self._buttons = Buttons(tasks, messages, supervisor, commands, self._dispatching)
 
     async def start(self) -> None:
         await self._context.migrate(STEPS)
-        for part in (self._supervisor, self._waits, self._sections):
+        for part in (self._supervisor, self._waits, self._sections, self._buttons):
             self._context.register(part)
         self._context.spawn(self._supervisor.sweep_forever())
         self._context.spawn(self._watchdog.run())
@@ -217,7 +220,11 @@ class Tasks:
                 lines.append("They arrive as messages, so there is no need to check.")
             return Result("\n".join(lines), value)
         lines = [UNTRUSTED, *(text for _, text in reports)]
-        self._messaging.notify(tx, caller.id, "\n".join([_TAKEN, *lines]), about=caller, wake=False, key=key)
+        text = "\n".join([_TAKEN, *lines])
+        shown = Text("Task reports from the inbox: {count}.", "收件箱中的任务汇报：{count} 条。").format(
+            count=len(reports)
+        )
+        self._messaging.notify(tx, caller.id, text, about=caller, wake=False, key=key, shown=shown)
         if more:
             lines.append(f"{more} more: call session_inbox again.")
         return Result("\n".join(lines), value, (key,))

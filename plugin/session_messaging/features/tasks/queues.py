@@ -124,7 +124,7 @@ class Queues:
         in_hand = task.started or (relay and relay.state in ("delivered", "read"))
         if state == "cancelled" and cause != "by_assignee" and in_hand:
             text = f"Task {task.id} was cancelled. Do no more work on it, and do not report it."
-            self._messages.tell_assignee(tx, task, at, text, wake=False)
+            self._messages.tell_assignee(tx, task, at, text, "", wake=False)
         if task.worker is not None and not self._tasks.assigned(task.assignee):
             self._messaging.drop_session(tx, task.assignee)  # Unless it was opened.
         if own := self._tasks.active(task.dispatcher):  # A dispatcher with a task of its own now has more to do.

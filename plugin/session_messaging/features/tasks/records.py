@@ -28,6 +28,16 @@ Wake = Literal["each", "all"]
 #: The causes of a failure that the library decided on, and the assignee did not.
 GIVEN_UP = ("completed", "failed", "interrupted")
 
+
+def _count(row: str, change: int) -> str:
+    """Change the totals of the two parties to `row`, and those of '', which stands for all."""
+    return f"""INSERT INTO task_totals
+        VALUES ('', {row}.state, {change}), ({row}.dispatcher, {row}.state, {change}),
+            ({row}.assignee, {row}.state, {change})
+        ON CONFLICT DO UPDATE SET tasks = tasks + excluded.tasks;
+        DELETE FROM task_totals WHERE session IN ({row}.dispatcher, {row}.assignee) AND NOT tasks;"""
+
+
 STEPS = [
     [
         # AUTOINCREMENT, because an id that an agent remembers must never come to mean another task.
@@ -81,6 +91,23 @@ STEPS = [
         "ALTER TABLE tasks ADD counting INTEGER NOT NULL DEFAULT 0",
         "UPDATE tasks SET sent = updated, counting = started NOT NULL WHERE active",
         "CREATE INDEX tasks_counting ON tasks (assignee) WHERE counting",
+    ],
+    [
+        "ALTER TABLE tasks ADD dismissed INTEGER NOT NULL DEFAULT 0",
+        "CREATE INDEX tasks_failed ON tasks (settled) WHERE state = 'failed' AND NOT dismissed",
+        "CREATE INDEX tasks_by_state ON tasks (state, settled)",
+        # Running totals, so that a true count costs the same however many tasks there are.
+        """CREATE TABLE task_totals (
+            session TEXT, state TEXT, tasks INTEGER NOT NULL, PRIMARY KEY (session, state)
+        ) WITHOUT ROWID""",
+        """INSERT INTO task_totals SELECT party, state, count(*) FROM (
+            SELECT '' AS party, state FROM tasks UNION ALL SELECT dispatcher, state FROM tasks
+            UNION ALL SELECT assignee, state FROM tasks
+        ) GROUP BY party, state""",
+        f"CREATE TRIGGER task_added AFTER INSERT ON tasks BEGIN {_count('new', 1)} END",
+        f"CREATE TRIGGER task_deleted AFTER DELETE ON tasks BEGIN {_count('old', -1)} END",
+        f"""CREATE TRIGGER task_moved AFTER UPDATE OF state, assignee ON tasks
+            BEGIN {_count("old", -1)} {_count("new", 1)} END""",
     ],
 ]
 
@@ -142,6 +169,15 @@ class Task:
     tokens: int = 0
     #: Its assignee's turns count towards it: from when it is read until the turn in which it settles has ended.
     counting: bool = False
+    #: A person has seen that it failed or stands still. Its next change of state clears this.
+    dismissed: bool = False
+
+    @property
+    def has_current_summary(self) -> bool:
+        """Its summary explains the state that it is in now, and not an earlier one."""
+        if self.state == "failed" and self.cause in GIVEN_UP:
+            return bool(self.summary) and self.summary == self.last_words
+        return bool(self.summary) and self.state in ("blocked", "done", "failed") and not self.cause
 
     @property
     def can_never_be_done(self) -> bool:

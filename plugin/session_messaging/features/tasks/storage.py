@@ -5,7 +5,7 @@ from typing import Any
 
 from attrs import astuple, evolve
 
-from session_messaging.api import Context, Message, SessionId, Transaction
+from session_messaging.api import Context, Message, Selection, SessionId, Transaction
 from session_messaging.features.tasks.records import COLUMNS, SETTLED, Task, TaskState, needed_ids, select_tasks
 
 
@@ -51,6 +51,31 @@ class TaskStorage:
             *self._select(f"assignee {latest}", session, limit),
         ]
         return sorted(tasks, key=lambda task: task.settled or 0, reverse=True)[:limit]
+
+    def settled(self, session: SessionId | None, selection: Selection) -> list[Task]:
+        """Of one session or of all, newest first: as many as the page that `selection` chooses needs."""
+        if session and not (selection.filter or selection.search):
+            return self.lately_settled(session, selection.needed)
+        matches, values = selection.condition("id", "title", "message", "summary")
+        in_state = "state = :state" if selection.filter else "1"
+        clause = f"""WHERE settled NOT NULL AND {in_state} AND {matches}
+            AND (:session IS NULL OR :session IN (dispatcher, assignee)) ORDER BY settled DESC LIMIT :most"""
+        values |= {"session": session, "state": selection.filter, "most": selection.needed}
+        return select_tasks(self._store, clause, values)
+
+    def failed_unseen(self, session: SessionId | None) -> list[Task]:
+        """The failed tasks that no person has dismissed, oldest first."""
+        clause = """INDEXED BY tasks_failed WHERE state = 'failed' AND NOT dismissed
+            AND (?1 IS NULL OR ?1 IN (dispatcher, assignee)) ORDER BY settled"""
+        return select_tasks(self._store, clause, (session,))
+
+    def counts(self, session: SessionId | None) -> dict[TaskState, int]:
+        return dict(self._store.all("SELECT state, tasks FROM task_totals WHERE session = ?", (session or "",)))
+
+    def assignees(self) -> list[SessionId]:
+        """Those of the open tasks."""
+        sql = "SELECT DISTINCT assignee FROM tasks INDEXED BY tasks_settled WHERE settled IS NULL"
+        return [key for (key,) in self._store.all(sql)]
 
     def next_ready(self, assignee: SessionId) -> Task | None:
         """The oldest queued task that needs no other."""
@@ -133,7 +158,7 @@ class TaskStorage:
             fields |= {"settled": self._clock.now(), "active": False}
         else:
             fields |= {"settled": None}
-        moved = self.change(tx, task, state=state, updated=at, cause=cause, detail=detail, **fields)
+        moved = self.change(tx, task, state=state, updated=at, cause=cause, detail=detail, dismissed=False, **fields)
         if state != task.state:
             self._log(tx, moved)
         return moved

@@ -14,6 +14,7 @@ from session_messaging.api import (
     Messaging,
     Session,
     Silence,
+    Text,
     Transaction,
     TurnEnd,
     hookimpl,
@@ -34,6 +35,7 @@ _REMINDERS: dict[Ending, str] = {
     "failed": "is still open, and your last turn failed",
     "interrupted": "was interrupted",
 }
+_REMINDED = Text("This session is reminded to finish it, and to report.", "已提醒本会话完成任务并汇报。")
 
 
 class Supervisor:
@@ -61,7 +63,8 @@ class Supervisor:
         if task and task.state == "blocked" and turn.session.attention.person_at > task.updated:
             task = self._queues.unblock(tx, task, turn.at)
         if task and task.state == "running":
-            interruptions = task.interruptions + 1 if turn.ending == "interrupted" else task.interruptions
+            was_interrupted = turn.ending == "interrupted" and not turn.session.turn.paused
+            interruptions = task.interruptions + 1 if was_interrupted else task.interruptions
             self._tasks.change(tx, task, updated=turn.at, interruptions=interruptions)
 
     @hookimpl
@@ -85,7 +88,7 @@ class Supervisor:
         if task and task.state == "running" and task.relay == silence.request.id:
             self._messages.report_so_far(tx, task, silence.at, self._words(silence))
             text = f"Your task {task.label} is still open. If it is done, call session_report. If not, go on waiting."
-            self._messages.tell_assignee(tx, task, silence.at, text, wake=True)
+            self._messages.tell_assignee(tx, task, silence.at, text, _REMINDED, wake=True)
 
     @hookimpl
     def session_changed(self, tx: Transaction, before: Session | None, after: Session) -> None:
@@ -215,7 +218,8 @@ class Supervisor:
             f'Your task {task.label} {_REMINDERS[ending]}. Finish it (session_board task_id="{task.id}" has its text)'
             " and call session_report, with blocked if you are waiting. Without a report, it fails."
         )
-        self._tasks.change(tx, task, reminder=self._messages.tell_assignee(tx, task, task.updated, text, wake=True))
+        reminder = self._messages.tell_assignee(tx, task, task.updated, text, _REMINDED, wake=True)
+        self._tasks.change(tx, task, reminder=reminder)
 
     def _words(self, silence: Silence) -> str:
         """What the assignee said last, if that was meant for the dispatcher."""

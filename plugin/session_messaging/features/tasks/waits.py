@@ -22,6 +22,10 @@ class Waits:
         needed = {needed.assignee: None for task in queued for needed in self._tasks.needs(task)}
         return [member for member in needed if member != session]
 
+    @hookimpl
+    def list_waiters(self) -> list[SessionId]:
+        return self._tasks.assignees()
+
     def cycle(self, waiter: SessionId) -> list[SessionId]:
         """A cycle of waits that passes through the tasks of `waiter`. Empty if there is none."""
         cycles = (self._messaging.find_cycle(waiter, awaited) for awaited in self.declare_waits(waiter))

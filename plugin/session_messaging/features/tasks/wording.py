@@ -19,7 +19,7 @@ CAUSES = {
     "refused": Text("a person refused it", "已被拒绝"),
     "expired": Text("nobody approved it in time", "批准超时"),
     "removed": Text("a person removed its message", "任务消息已被移除"),
-    "undelivered": Text("it could not be delivered: {}", "无法送达：{}"),
+    "undelivered": Text("it could not be delivered: {}", "无法送达"),
     "needs": Text("it needs {}, which will never be done", "前置任务 {} 未能完成"),
     "stopped": Text("a person stopped its assignee", "执行方已被手动停止"),
     "outage": Text("paused, because its assignee's turns keep failing", "执行方的对话轮次持续出错，已暂停"),
@@ -44,6 +44,14 @@ CAUSES = {
 def cause_text(cause: str, detail: str = "") -> Text:
     text = CAUSES[cause]
     return Text(text.en.format(detail), text.zh.format(detail))
+
+
+def shown_headline(task: Task) -> Text:
+    """For a person."""
+    why = cause_text(task.cause, task.detail)
+    line = Text("Task {id} “{title}”: {state}.", "任务 {id}「{title}」：{state}。")
+    state = Text("{state} ({why})", "{state}（{why}）") if why.en else Text.of("{state}")
+    return line.format(id=task.id, title=task.title, state=state.format(state=STATES[task.state], why=why))
 
 
 def headline(task: Task) -> str:

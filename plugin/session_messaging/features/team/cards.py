@@ -104,7 +104,7 @@ class Cards:
 
     @hookimpl
     def mention_candidates(self, session: Session, query: str) -> list[Mention]:
-        """The model gets the id: it cannot be taken for a file's `@path`, and it outlasts the alias."""
+        """The model gets the alias and the id. The id outlasts the alias, and neither looks like a file's `@path`."""
         sql = "SELECT session, instr(folded_alias, ?1) FROM team_cards WHERE instr(folded_alias, ?1)"
         positions: dict[SessionId, int] = dict(self._store.all(sql, (fold(query),)))
 
@@ -142,4 +142,6 @@ class Cards:
 
 
 def _mention(session: Session, card: Card) -> Mention:
-    return Mention(card.alias, " · ".join(filter(None, (session.title, card.role))), session.id)
+    return Mention(
+        card.alias, " · ".join(filter(None, (session.title, card.role))), f"{quote(card.alias)} ({session.id})"
+    )

@@ -4,19 +4,34 @@ import asyncio
 import os
 
 from session_messaging.api import (
+    OPEN,
     Answer,
     Context,
+    Item,
     Messaging,
+    Part,
     Question,
     Refusal,
     Result,
+    Section,
     Session,
+    SessionId,
     Text,
     Transaction,
+    View,
     canonical,
+    hookimpl,
     quote,
 )
 
+_MAY_ARCHIVE = Text(
+    "Let session {who} stop and archive {whom} in {workspace}? {files}",
+    "是否允许会话 {who} 停止并归档 {workspace} 中的 {whom}？{files}",
+)
+_MAY_FORGET = Text(
+    "Let session {who} remove the empty workspace {workspace} from the list? {files}",
+    "是否允许会话 {who} 从列表中移除空工作区 {workspace}？{files}",
+)
 _FILES_STAY = Text("Files are not touched.", "不会改动文件。")
 _WORKTREE_MAY_GO = Text(
     "Its worktree is removed only if all of its work is merged.", "仅当其工作已全部合并时才会移除其 worktree。"
@@ -26,6 +41,21 @@ _WORKTREE_MAY_GO = Text(
 class Closing:
     def __init__(self, context: Context, messaging: Messaging) -> None:
         self._context, self._host, self._messaging = context, context.host, messaging
+        #: The open questions, each with the session that asks it.
+        self._questions: dict[object, tuple[SessionId, Text]] = {}
+
+    @hookimpl
+    def sidebar_sections(self, view: View) -> list[Section]:
+        return self.page_sections("attention", view)
+
+    @hookimpl
+    def page_sections(self, part: Part, view: View) -> list[Section]:
+        items = tuple(
+            Item(f"{key} {text.en}", self._messaging.name_of(key), text, tone="warning", link=key, actions=(OPEN,))
+            for key, text in dict.fromkeys(self._questions.values())
+            if part == "attention" and view.concerns(key)
+        )
+        return [Section("closing", Text("Asks to close something", "请求关闭"), items, order=3, urgent=True)]
 
     async def session(self, caller: Session, address: str) -> Result:
         found = await self._messaging.find(caller, address)
@@ -38,11 +68,8 @@ class Closing:
         else:
             who, whom = quote(caller.title), quote(session.title)
             files = _WORKTREE_MAY_GO if self._messaging.worktree(session.id) else _FILES_STAY
-            await self._require_yes(
-                caller,
-                f"Let session {who} stop and archive {whom} in {session.workspace}? {files.en}"
-                f" / 是否允许会话 {who} 停止并归档 {whom}？{files.zh}",
-            )
+            question = _MAY_ARCHIVE.format(who=who, whom=whom, workspace=session.workspace, files=files)
+            await self._require_yes(caller, question)
             await self._closable(caller, session.id)  # A person may take minutes.
         await self._host.archive(session.id)
         if worktree := await self._messaging.clear_worktree(session.id):
@@ -53,11 +80,7 @@ class Closing:
 
     async def workspace(self, caller: Session, path: str) -> Result:
         workspace, who = await self._empty(caller, path), quote(caller.title)
-        await self._require_yes(
-            caller,
-            f"Let session {who} remove the empty workspace {workspace} from the list? Files are not touched."
-            f" / 是否允许会话 {who} 从列表中移除空工作区 {workspace}？不会改动文件。",
-        )
+        await self._require_yes(caller, _MAY_FORGET.format(who=who, workspace=workspace, files=_FILES_STAY))
         await self._host.forget_workspace(await self._empty(caller, path))
         text = f"Unregistered the workspace {workspace}. Its files are untouched."
         return Result(text, {"workspace": workspace, "outcome": "unregistered"})
@@ -102,16 +125,18 @@ class Closing:
             raise Refusal("workspace_in_use", f"It still has sessions, such as {left[0].label}.", "Close them first.")
         return known[0]
 
-    async def _require_yes(self, caller: Session, text: str) -> None:
+    async def _require_yes(self, caller: Session, text: Text) -> None:
         """A question is withdrawn when its time is up, the caller is stopped, or the settings change."""
         context, seconds = self._context, self._messaging.config.approval_timeout_seconds
-        asking = context.spawn(self._ask(Question(caller, text)))
+        asking = context.spawn(self._ask(Question(caller, self._host.say(text))))
+        self._questions[asking] = caller.id, text
         over = asyncio.Event()
         asking.add_done_callback(lambda _: over.set())
         try:
             await context.clock.wait(over, context.clock.now() + seconds)
         finally:
             asking.cancel()
+            del self._questions[asking]
         answer = asking.result() if asking.done() and not asking.cancelled() else None
         if answer is False:
             raise Refusal("refused", "A person said no, so nothing was closed.", "Leave it as it is.")

@@ -1,6 +1,6 @@
 """The plugin of the team row: its setting and its four tools."""
 
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from attrs import asdict, frozen
 
@@ -14,6 +14,7 @@ from session_messaging.api import (
     Refusal,
     Result,
     Session,
+    Text,
     fold,
     quote,
     tool,
@@ -37,6 +38,10 @@ class Team:
 
     @frozen
     class Config:
+        labels: ClassVar = {
+            "maxFanout": Text("Largest broadcast", "群发上限"),
+        }
+
         max_fanout: Annotated[
             int, About("Sessions that one broadcast may reach.", 1, MAX_FANOUT, "一次群发最多送达的会话数。")
         ] = 8
@@ -53,6 +58,7 @@ class Team:
         await self._context.migrate(STEPS)
         self._context.register(self._cards)
         self._context.register(self._replying)
+        self._context.register(self._closing)
 
     @tool("Set your card, which session_list shows to others. Parts left out are kept; empty ones are cleared.")
     async def session_card(

@@ -12,17 +12,29 @@ from session_messaging.errors import Refusal, Unreachable
 from session_messaging.hosts.dsh.inbox import DshInbox
 from session_messaging.hosts.dsh.index import Index
 from session_messaging.hosts.dsh.process import Process
+from session_messaging.hosts.dsh.prompt import Prompt
 from session_messaging.hosts.dsh.tables import STEPS
 from session_messaging.hosts.dsh.wire import BridgeError, Wire
 from session_messaging.markers import hookimpl
 from session_messaging.messaging import Messaging
+from session_messaging.messaging.framing import body_of
 from session_messaging.messaging.hosted import HostedSessions
 from session_messaging.ports import Command, Host, Output
 from session_messaging.runtime import Runtime
 from session_messaging.store import FOLDER, Transaction, migrate
-from session_messaging.values import FILE_CHANGE, Answer, Capability, Entry, Json, Question, Rights, Session, SessionId
+from session_messaging.values import (
+    FILE_CHANGE,
+    Answer,
+    Capability,
+    Entry,
+    Json,
+    Question,
+    Rights,
+    Session,
+    SessionId,
+    Text,
+)
 
-ALLOW, REFUSE = "Allow / 允许", "Refuse / 拒绝"
 _SESSION_ID = re.compile(r"[\w.-]{1,200}", re.ASCII)
 _SANDBOX_MODES = {
     Rights.READ_ONLY: "read-only",
@@ -35,7 +47,7 @@ _RUN_LIMITS = {"maxBytes": 8 * 1024 * 1024, "graceMs": 3000}
 class DshHost(Host):
     name = "dsh"
     capabilities = Capability.ALL
-    how_to_allow = "The user can allow it in the Messages sidebar, or by typing /messages."
+    how_to_allow = "The user can allow it on the Teamwork page, or by typing /messages."
     has_sandbox = True
 
     def __init__(self, wire: Wire, home: Path) -> None:
@@ -44,6 +56,9 @@ class DshHost(Host):
         self.process = Process(wire, self.runtime, self.sessions)
         self.release, self.index = self.process.release, Index(self.process)
         self.inboxes: dict[SessionId, DshInbox] = {}
+        #: That of the page that asked last. Empty until one has.
+        self.language = ""
+        self._prompt = Prompt(wire, self.say)
         self._watched: Collection[str] = set()
         self._models: dict[str, Json] = {}
 
@@ -54,7 +69,10 @@ class DshHost(Host):
 
     @hookimpl(trylast=True)
     def ask_person(self, question: Question) -> Awaitable[Answer | None]:
-        return self._ask(question)
+        return self._prompt.ask(question)
+
+    def say(self, text: Text) -> str:
+        return {"en": text.en, "zh": text.zh}.get(self.language) or super().say(text)
 
     @hookimpl
     def session_changed(self, tx: Transaction, after: Session) -> None:
@@ -168,26 +186,16 @@ class DshHost(Host):
         self.release.require("archive")
         await self.wire.call(method, **params)
 
-    async def _ask(self, question: Question) -> Answer | None:
-        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", question.detail))])
-        answers: dict[str, Answer] = {ALLOW: True, question.wider: "wider", REFUSE: False}
-        options = [{"label": label} for label in answers if label]
-        prompt: Json = {"id": "allow", "question": question.text, "options": options}
-        if question.detail:  # DSH draws it as Markdown, which would fetch an agent's images.
-            prompt["detail"] = f"{fence}text\n{question.detail}\n{fence}"
-        try:
-            answer = await self.wire.call("ask", id=question.session.id, questions=[prompt])
-        except BridgeError:  # Dismissed, or a profile with nobody to ask.
-            return None
-        chosen = [label for each in answer["answers"] for label in each["selected"]]
-        return answers.get(chosen[0]) if len(chosen) == 1 else None
-
 
 def entry_of(item: Json) -> Entry:
-    """A message of DSH's log. Ours have three blocks, unless a person edited them."""
+    """A message of DSH's log. Ours have three blocks, unless a person's edit has joined them."""
     texts, source, at = item["texts"], item["source"], item["time"] / 1000
     if source["kind"] != "agent-message":
         role: Literal["person", "agent"] = "person" if source["kind"] == "user" else "agent"
         return Entry(role, "".join(texts), at, with_tool_call=item.get("calls", False))
-    body = texts[1] if "plugin" in source and len(texts) == 3 else "".join(texts)
-    return Entry("relay", "".join(texts), at, item["id"], source, body)
+    whole = body = "".join(texts)
+    if "plugin" in source and len(texts) == 3:
+        body = texts[1]
+    elif "plugin" in source:
+        body, source = body_of(whole), source | {"edited": True}
+    return Entry("relay", whole, at, item["id"], source, body)

@@ -8,7 +8,7 @@ from typing import Any
 import attrs
 
 from session_messaging.errors import Refusal, Unreachable
-from session_messaging.events import Dropped, Event, Read, Removed
+from session_messaging.events import Dropped, Edited, Event, Read, Removed
 from session_messaging.hosts.dsh.index import Index
 from session_messaging.hosts.dsh.log import Position
 from session_messaging.hosts.dsh.process import Process
@@ -169,4 +169,4 @@ class DshInbox:
         """A fork's log starts with copies of its origin's mail, which say nothing of the real ones."""
         if isinstance(event, Read):  # Also one that was held just too late, or a yes would have it read twice.
             return self._sessions.is_for(self._id, event.id)
-        return not isinstance(event, Removed | Dropped) or self._sessions.is_due(self._id, event.id)
+        return not isinstance(event, Removed | Edited | Dropped) or self._sessions.is_due(self._id, event.id)

@@ -11,6 +11,7 @@ from attrs import Factory, define
 from session_messaging.events import (
     Continued,
     Dropped,
+    Edited,
     Ended,
     Event,
     FollowUpSet,
@@ -20,6 +21,7 @@ from session_messaging.events import (
     Removed,
     Woken,
 )
+from session_messaging.messaging.framing import body_of
 from session_messaging.ports import Slot
 from session_messaging.values import Ending, Json, MessageId
 
@@ -71,7 +73,7 @@ class Position:
                 continue
             for event in run:
                 if kind == "agent/inbox/spliced":
-                    self._splice(event, discarded)
+                    yield from self._splice(event, discarded)
                 elif kind == "session/end-seed":
                     discarded.clear()
                     self.taken.clear()
@@ -93,7 +95,7 @@ class Position:
                     yield from self._ended(event)
         yield from self._removed(discarded)
 
-    def _splice(self, event: Json, discarded: list[MessageId]) -> None:
+    def _splice(self, event: Json, discarded: list[MessageId]) -> Iterator[Event]:
         queue, start = self.inbox[event["target"]], event["start"]
         removed = filter(None, queue[start : start + event["removed"]])
         queue[start : start + event["removed"]] = event["inserted"]
@@ -103,6 +105,7 @@ class Position:
                 discarded.remove(key)
             if event["removed"]:
                 self.edits[key] = event["text"]
+                yield Edited(key, body_of(event["text"]))
 
     def _messages(self, step: Sequence[Json]) -> Iterator[Event]:
         by_person = any(event["source"] == "user" for event in step)

@@ -32,6 +32,17 @@ class Profile:
     def watched_files(self) -> list[Path]:
         return [Path(file) for file in (*self.files, *self.overlay_files)]
 
+    def require_own_config(self, row: str) -> None:
+        """Raise `Refusal` if a later file than the profile's own gives `row` its config."""
+        later = {
+            file: read_patches(Path(file)) for file in (*self.files[1:], *self.overlay_files) if Path(file).exists()
+        }
+        for file, patches in (later | {"--patch": list(self.overlays)}).items():
+            if any(patch.get("id") == row and "config" in patch for patch in patches):
+                cause = f"These settings come from {file}, which outranks this form."
+                zh = f"这些设置来自 {file}，它的优先级高于本表单。请直接修改那个文件。"
+                raise Refusal("outranked", cause, "Edit that file.", zh=zh)
+
     def layers(self, rows: Sequence[Json]) -> list[Layer]:
         """`rows` are those that DSH has mounted, and have the last word unless they are out of date.
 

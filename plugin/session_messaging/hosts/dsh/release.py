@@ -17,7 +17,7 @@ CAPABILITIES = {
     "archive": Text("Closing sessions", "关闭会话"),
     "ask": Text("Asking a person in DSH's prompt", "通过 DSH 的提示框询问"),
     "configure": Text("Changing settings on the page", "在页面上修改设置"),
-    "interrupt": Text("Stopping cancelled work", "停止已取消的工作"),
+    "interrupt": Text("Stopping cancelled or paused work", "停止已取消或已暂停的工作"),
     "tools": Text("Offering every tool", "提供全部工具"),
 }
 _CURE = Text(

@@ -9,12 +9,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from session_messaging.config.patch_editing import write_config
 from session_messaging.errors import Problem, Refusal
 from session_messaging.events import Read
 from session_messaging.hosts.dsh import command, settings
 from session_messaging.hosts.dsh.host import DshHost
 from session_messaging.hosts.dsh.index import fields_of
 from session_messaging.hosts.dsh.page import Page
+from session_messaging.hosts.dsh.problems import drawn_problem, words_of
 from session_messaging.hosts.dsh.profile import Profile
 from session_messaging.hosts.dsh.wire import Wire
 from session_messaging.messaging import Messaging
@@ -46,7 +48,7 @@ class Service:
             "settled": self.settled,
             "page": Page(host).answer,
             "settingsForm": settings.form,
-            "settingsChange": settings.change,
+            "settingsChange": self.change_settings,
         }
 
     async def close(self) -> None:
@@ -124,9 +126,26 @@ class Service:
     async def before_file_change(self, id: SessionId, path: str) -> str | None:
         return await self.before_tool(id, FILE_CHANGE, {"path": path})
 
-    async def command(self, line: str) -> str:
+    async def command(self, line: str) -> Json:
         await self._runtime.steady.wait()
-        return await command.run(self._runtime.require(Messaging), self._runtime.store, line)
+        try:
+            text = await command.run(self._runtime.require(Messaging), self._runtime.store, line, self._host.say)
+        except Problem as problem:
+            return {"kind": "error", "text": self._host.say(words_of(problem))}
+        return {"kind": "success", "text": text}
+
+    def change_settings(self, row: str, written: Any, config: Any, changes: Json, off: bool) -> Json:
+        """The row's new `config`, or `errors`. DSH writes it, except for a row that is `off`, where it refuses to."""
+        result = settings.change(row, written, config, changes)
+        if "config" in result:
+            profile = self._process.profile
+            try:
+                profile.require_own_config(row)
+                if off:
+                    write_config(Path(profile.files[0]), row, result["config"])
+            except Problem as problem:
+                return {"error": drawn_problem(problem)}
+        return result
 
     async def settled(self) -> float:
         """Wait for the deliveries under way, then say when config was last applied."""

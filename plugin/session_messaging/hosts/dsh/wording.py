@@ -19,6 +19,8 @@ WORDING = {
         " that was accepted in the last minute is not doubled.",
         "session-messaging 的 Python 进程在此操作期间结束：{cause}。它会自动重启。此操作可能已经生效。",
     ),
+    "not_running": Text("Session messaging is not running: {cause}.", "会话消息未在运行：{cause}。"),
+    "unexpected": Text("Something unexpected went wrong.", "发生了意外错误。"),
     "row_waits": Text(
         "This row lacks its Python packages: {cause}. It starts by itself once they are there.",
         "此项缺少所需的 Python 包：{cause}。装好后会自动启动。",

@@ -168,8 +168,9 @@ class Agent:
         self.active_at = self._runtime.clock.now()
 
     def interrupt(self) -> None:
-        """End the running turn, unless another has begun since its work was cancelled."""
-        if self._turn and self.session().turn.cancelled:
+        """End the running turn, unless another has begun since its work was cancelled or paused."""
+        turn = self.session().turn
+        if self._turn and (turn.cancelled or turn.paused):
             self._turn.cancel()
 
     async def stop(self) -> None:

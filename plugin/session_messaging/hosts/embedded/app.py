@@ -191,6 +191,16 @@ class Embedded:
         await self._host.inbox(self._known(session)).stop()
 
     @on_loop
+    async def pause(self) -> None:
+        """A person's Pause all, for the whole home: stop the turns that mail started, and park all mail."""
+        await self.runtime.store.transact(self._messaging.pause)
+
+    @on_loop
+    async def resume(self) -> None:
+        """End a pause. The stopped turns carry on, and the parked mail is delivered."""
+        await self.runtime.store.transact(self._messaging.resume)
+
+    @on_loop
     async def archive(self, session: SessionId) -> None:
         await self._host.archive(self._known(session))
 

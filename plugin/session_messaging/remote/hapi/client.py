@@ -51,18 +51,22 @@ class Hub:
         self._turns = asyncio.Semaphore(_AT_ONCE)
         self._signing_in = asyncio.Lock()
         self._jwt = ""
-        self._failing = False
+        #: The latest failure in the background, until the hub next answers.
+        self.failure: Problem | None = None
 
     def unavailable(self, cause: str) -> HubError:
         return HubError(
-            "unavailable", f"The HAPI hub at {self.access.url} {cause}.", "Check its address and that it runs."
+            "unavailable",
+            f"The HAPI hub at {self.access.url} {cause}.",
+            "Check its address and that it runs.",
+            zh=f"无法使用 {self.access.url} 的 HAPI hub。请检查它的地址，以及它是否在运行。",
         )
 
     def report(self, error: Problem) -> None:
         """Log a failure in the background, once for each outage."""
-        if not self._failing:
+        if not self.failure:
             log.warning("%s", error)
-        self._failing = True
+        self.failure = error
 
     async def sessions(self, limit: int | None = None) -> list[Peer]:
         """Most recently updated first."""
@@ -173,14 +177,20 @@ class Hub:
             if answer.status not in (401, 413):  # A proxy's error page says nothing about a session.
                 raise self.unavailable(f"did not answer as a hub does (HTTP {answer.status})") from None
             found = None
-        self._failing &= answer.status != 200
+        if answer.status == 200:
+            self.failure = None
         return answer.status, found
 
     async def _refuse_redirect(self, *_: object) -> NoReturn:
         raise self.unavailable("redirects elsewhere, where credentials are not sent")
 
     def _rejected(self) -> HubError:
-        return HubError("auth_failed", f"The HAPI hub at {self.access.url} rejects the token.", TOKEN_CURE)
+        return HubError(
+            "auth_failed",
+            f"The HAPI hub at {self.access.url} rejects the token.",
+            TOKEN_CURE,
+            zh="HAPI hub 拒绝了令牌。请检查令牌文件或 CLI_API_TOKEN。",
+        )
 
 
 def _posts(found: Any) -> list[Post]:

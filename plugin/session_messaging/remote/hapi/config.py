@@ -5,21 +5,29 @@ import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, ClassVar
 from urllib.parse import urlsplit
 from uuid import NAMESPACE_URL, uuid5
 
 from attrs import field, frozen
 
-from session_messaging.api import About, Refusal, SessionId
+from session_messaging.api import About, BadSetting, NotSetUp, Refusal, SessionId, Text
 
 TOKEN_CURE = "Set CLI_API_TOKEN to the hub's access token, or tokenFile to a file that holds it."
 _URL_RULE = "must be an http:// or https:// address with no user name, password or query"
+_URL_RULE_ZH = "须是 http:// 或 https:// 地址，且不含用户名、密码或查询参数。"
 _HEADER_NAME, _HEADER_VALUE = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII), re.compile(r"[ -~]+")
 
 
 @frozen
 class Config:
+    labels: ClassVar = {
+        "apiUrl": Text("Hub address", "Hub 地址"),
+        "tokenFile": Text("Token file", "令牌文件"),
+        "publish": Text("Publish sessions", "发布会话"),
+        "trust": Text("Trust the hub", "信任 hub"),
+    }
+
     api_url: Annotated[
         str,
         About(
@@ -32,6 +40,7 @@ class Config:
         About(
             "A file that holds the hub's access token. Empty: CLI_API_TOKEN.",
             zh="存放 hub 访问令牌的文件。留空则读取 CLI_API_TOKEN。",
+            file=True,
         ),
     ] = ""
     publish: Annotated[
@@ -51,7 +60,7 @@ class Config:
 
     def __attrs_post_init__(self) -> None:
         if self.api_url and not _is_address(self.api_url):
-            raise ValueError(f'"apiUrl" {_URL_RULE}.')
+            raise BadSetting(f'"apiUrl" {_URL_RULE}.', _URL_RULE_ZH)
 
 
 @frozen
@@ -73,7 +82,9 @@ def find_hub(config: Config) -> Access | None:
     if not (url := config.api_url or os.environ.get("HAPI_API_URL", "").strip()):
         return None
     if not _is_address(url):
-        raise Refusal("bad_args", f"HAPI_API_URL {_URL_RULE}.", "Correct it, or set apiUrl.")
+        raise Refusal(
+            "bad_args", f"HAPI_API_URL {_URL_RULE}.", "Correct it, or set apiUrl.", zh=f"HAPI_API_URL {_URL_RULE_ZH}"
+        )
     return Access(url.rstrip("/"), _token(config), _headers())
 
 
@@ -102,9 +113,12 @@ def _token(config: Config) -> str:
             with Path(config.token_file).expanduser().open(encoding="utf-8-sig") as file:
                 token = file.read(4096)
         except (OSError, ValueError, RuntimeError):
-            raise Refusal("bad_args", "The file named by tokenFile cannot be read.", TOKEN_CURE) from None
+            raise Refusal(
+                "bad_args", "The file named by tokenFile cannot be read.", TOKEN_CURE, zh="无法读取令牌文件。"
+            ) from None
     if not _HEADER_VALUE.fullmatch(token := token.strip()):
-        raise Refusal("bad_args", "A HAPI hub is named, but its token is missing or malformed.", TOKEN_CURE)
+        zh = "已指定 HAPI hub，但令牌缺失或格式有误。请填写令牌文件，或设置 CLI_API_TOKEN。"
+        raise NotSetUp("bad_args", "A HAPI hub is named, but its token is missing or malformed.", TOKEN_CURE, zh=zh)
     return token
 
 
@@ -118,4 +132,9 @@ def _headers() -> Mapping[str, str]:
         for name, value in headers.items()
     ):
         return headers
-    raise Refusal("bad_args", "HAPI_EXTRA_HEADERS_JSON is not a JSON object of header names and values.", "Correct it.")
+    raise Refusal(
+        "bad_args",
+        "HAPI_EXTRA_HEADERS_JSON is not a JSON object of header names and values.",
+        "Correct it.",
+        zh="HAPI_EXTRA_HEADERS_JSON 须是由请求头名称和值组成的 JSON 对象。",
+    )

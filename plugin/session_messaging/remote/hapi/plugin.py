@@ -12,6 +12,7 @@ from session_messaging.api import (
     Finding,
     Kind,
     Messaging,
+    NotSetUp,
     Refusal,
     Result,
     Session,
@@ -83,10 +84,16 @@ class Hapi:
 def _usable_hub(config: Settings) -> Access | None:
     access = find_hub(config)
     if not access and config.publish:
-        raise Refusal("bad_args", "publish is on, but no HAPI hub is named.", "Set apiUrl or HAPI_API_URL.")
+        zh = "已开启「发布会话」，但还没有填写 hub 地址。"
+        raise NotSetUp("bad_args", "publish is on, but no HAPI hub is named.", "Set apiUrl or HAPI_API_URL.", zh=zh)
     if access and not all(map(find_spec, ("aiohttp", "socketio"))):
         cure = 'Install this package with its "hapi" extra.'
-        raise Refusal("missing_extra", "A HAPI hub is named, but aiohttp or python-socketio is missing.", cure)
+        raise Refusal(
+            "missing_extra",
+            "A HAPI hub is named, but aiohttp or python-socketio is missing.",
+            cure,
+            zh="缺少 HAPI 所需的 Python 包。请安装本软件包的 hapi 附加依赖。",
+        )
     return access
 
 

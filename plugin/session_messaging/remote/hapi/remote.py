@@ -1,6 +1,21 @@
 """HAPI's three tools over a hub. Importing this module loads the libraries of the `hapi` extra."""
 
-from session_messaging.api import Context, Json, Messaging, Refusal, Result, Session, SessionId, frame_transcript, quote
+from collections.abc import Iterable
+
+from session_messaging.api import (
+    Context,
+    Json,
+    Messaging,
+    Refusal,
+    Result,
+    Session,
+    SessionId,
+    Text,
+    Trouble,
+    frame_transcript,
+    hookimpl,
+    quote,
+)
 from session_messaging.remote.hapi.client import MAX_ROWS, Hub, HubError
 from session_messaging.remote.hapi.config import Access, Config, own_hub_session
 from session_messaging.remote.hapi.incoming import Parts
@@ -29,12 +44,18 @@ class HubPeers(LocalPeers):
         shared = (context, self._messaging, self._transport, self._hub, self._records)
         await context.migrate(STEPS)
         outgoing = Outgoing(*shared, publish=config.publish)
+        context.register(self)
         context.register(self._records)
         context.register(outgoing)
         if config.publish:
             publisher = Publisher(Parts(*shared, outgoing.check_receipts))
             context.register(publisher)
             context.spawn(publisher.run())
+
+    @hookimpl
+    def row_troubles(self) -> Iterable[Trouble]:
+        failure = self._hub.failure
+        return [Trouble(self._context.row, Text(failure.text, failure.zh or failure.text))] if failure else []
 
     async def list(self, caller: Session, limit: int) -> Result:
         self._check_reach(caller)

@@ -17,6 +17,7 @@ from session_messaging.api import (
     Relay,
     Session,
     Store,
+    Text,
     Transaction,
     Transport,
     hookimpl,
@@ -25,6 +26,7 @@ from session_messaging.remote.nats import tables, wire
 from session_messaging.remote.nats.channels import Channels
 
 NAME_TAKEN = "nats_name_taken"
+_MAY_NOT_ARRIVE = Text("It may not arrive. Check the names of the machines.", "它可能无法送达，请检查各台机器的名称。")
 _OPEN = "FROM nats_departures INDEXED BY nats_departures_open WHERE open"
 _UNCONFIRMED = "number IN (SELECT number FROM nats_letters)"
 
@@ -127,7 +129,7 @@ class Departures:
         message = self._messaging.message(key)
         if message and (recipient := self._messaging.session(message.recipient)):
             text = f"Your message to {recipient.label} may not arrive while {reason}. Do not resend. Tell the user."
-            self._messaging.tell_sender(tx, message, cause, text)
+            self._messaging.tell_sender(tx, message, cause, text, shown=_MAY_NOT_ARRIVE)
 
     def _name_taken(self) -> str:
         """The cause and the cure, if another home keeps this one from connecting."""

@@ -1,10 +1,22 @@
 """The plugin of the `session-messaging-nats` row. It has no tools: other machines' sessions join the directory."""
 
-from collections.abc import Iterator
 from importlib.util import find_spec
 
-from session_messaging.api import Context, Finding, Item, Messaging, Refusal, Section, Text, Tone, hookimpl
-from session_messaging.remote.nats import tables
+from session_messaging.api import (
+    Context,
+    Finding,
+    Item,
+    Messaging,
+    NotSetUp,
+    Part,
+    Refusal,
+    Section,
+    Text,
+    Tone,
+    Trouble,
+    hookimpl,
+)
+from session_messaging.remote.nats import tables, wording
 from session_messaging.remote.nats.arrivals import Arrivals
 from session_messaging.remote.nats.channels import Channels
 from session_messaging.remote.nats.config import Config as Settings
@@ -70,25 +82,44 @@ class Nats:
         return findings
 
     @hookimpl
-    def sidebar_sections(self) -> Iterator[Section]:
-        store, name = self._context.store, self._config.name
-        is_led = self._transport.has_leader  # Without a leader, the tables say what the last one saw.
-        [(connected, code, problem)] = store.all("SELECT connected, problem_code, problem FROM nats_home")
-        state, tone = _ONLINE if connected and is_led else _OFFLINE
-        note = f"[{code}] {problem}" if problem and is_led else Text("This machine", "本机")
-        items = [Item(name, name, note, state=state, tone=tone)]
-        for machine, online in store.all("SELECT name, online FROM nats_machines ORDER BY name"):
-            state, tone = _ONLINE if online and is_led else _OFFLINE
+    def row_troubles(self) -> list[Trouble]:
+        """Without a leader, the tables say only what the last one saw."""
+        [(connected, code, problem)] = self._context.store.all("SELECT connected, problem_code, problem FROM nats_home")
+        is_led = self._transport.has_leader
+        if is_led and problem:
+            return [Trouble(self._context.row, wording.explain(code, problem))]
+        return [] if is_led and connected else [Trouble(self._context.row, wording.CONNECTING, passing=True)]
+
+    @hookimpl
+    def sidebar_sections(self) -> list[Section]:
+        return self.page_sections("work")
+
+    @hookimpl
+    def page_sections(self, part: Part) -> list[Section]:
+        if part != "work":
+            return []
+        name, troubles = self._config.name, self.row_troubles()
+        state, tone = _OFFLINE if troubles else _ONLINE
+        items = [
+            Item(name, name, troubles[0].text if troubles else Text("This machine", "本机"), state=state, tone=tone)
+        ]
+        for machine, online in self._context.store.all("SELECT name, online FROM nats_machines ORDER BY name"):
+            state, tone = _ONLINE if online and not troubles else _OFFLINE
             items.append(Item(machine, machine, state=state, tone=tone))
-        yield Section("machines", Text("Machines", "机器"), tuple(items), order=90)
+        return [Section("machines", Text("Machines", "机器"), tuple(items), order=78)]
 
 
 def _check(config: Settings) -> None:
     if not config.servers:
-        raise Refusal("nats_no_server", "The NATS row names no server.", 'Put its address in "servers".')
+        raise NotSetUp(
+            "nats_no_server", "The NATS row names no server.", 'Put its address in "servers".', zh=wording.NO_SERVER
+        )
     if not (find_spec("nats") and find_spec("nkeys")):
         raise Refusal(
-            "missing_extra", "The NATS client is not installed.", 'Install this package with its "nats" extra.'
+            "missing_extra",
+            "The NATS client is not installed.",
+            'Install this package with its "nats" extra.',
+            zh="没有安装 NATS 客户端。请安装本软件包的 nats 附加依赖。",
         )
 
 

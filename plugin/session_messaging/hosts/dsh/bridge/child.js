@@ -40,6 +40,7 @@ export class Child {
   #find
   #life = new AbortController()
   #backoff = 0
+  #failed = false
   #unansweredPings = 0
   /** @type {Run | undefined} */
   #run
@@ -58,6 +59,11 @@ export class Child {
 
   get stopped() {
     return this.#life.signal.aborted
+  }
+
+  /** It is not up, and nothing has gone wrong: it is being installed or started. */
+  get starting() {
+    return !this.up && !this.#failed
   }
 
   /** It is up, and has not missed a ping. DSH's own work waits only for such a child. */
@@ -119,6 +125,7 @@ export class Child {
     await run.wire.request('configure', params)
     if (this.#run !== run) return
     this.up = true
+    this.#failed = false
     this.cause = say('slow')
   }
 
@@ -188,6 +195,8 @@ export class Child {
 
   /** @param {Cause} cause */
   #down(cause) {
+    // One that had been working is started again, and has failed only if that fails too.
+    this.#failed = !this.up || this.#backoff > 0
     this.up = false
     this.cause = cause
     this.#run?.wire.close(new Error(say('cut_short', { cause }).en))

@@ -1,4 +1,5 @@
-// The route that the browser half calls, behind DSH's own sign-in. Python answers; only DSH can write its patch file.
+// The route that the browser half calls, behind DSH's own sign-in. Python answers.
+import { setTimeout as sleep } from 'node:timers/promises'
 import { isDeepStrictEqual } from 'node:util'
 import { within } from './child.js'
 import { say } from './manifest.js'
@@ -7,6 +8,8 @@ import { evaluatedConfig, ownRow } from './release.js'
 const PATH = '/api/session-messaging/page'
 /** A restart that is over by then is not worth a warning. DSH's own `@` menu is never kept waiting for one. */
 const RESTART_MS = 3_000
+/** How long DSH may take to notice a change to its patch file. */
+const RELOAD_MS = 15_000
 
 /** @param {any} entry */
 const configOf = entry => ({
@@ -38,34 +41,51 @@ export function page(ctx, child) {
   async function save({ row, changes }) {
     const entry = find(row)
     const before = configOf(entry)
-    const editor = ctx.get('configEditor')
-    const { errors, config } = await child.call('settingsChange', { ...before, changes })
-    if (errors) return { errors }
-    await editor.edit(entry, (/** @type {unknown} */ current) => {
-      if (!isDeepStrictEqual(current, before.written ?? {})) throw new Error(say('changed_meanwhile').en)
-      return config
+    const off = Boolean(entry.disabled)
+    const { config, ...refusal } = await child.call('settingsChange', { ...before, changes, off })
+    if (!config) return refusal
+    if (off) return reloaded(row, config)
+    let changedMeanwhile = false
+    await ctx.get('configEditor').edit(entry, (/** @type {unknown} */ current) => {
+      changedMeanwhile = !isDeepStrictEqual(current, before.written ?? {})
+      return changedMeanwhile ? current : config
     })
+    return changedMeanwhile ? { error: { text: say('changed_meanwhile') } } : {}
+  }
+
+  /**
+   * Python has written the file. The form shows DSH's values, so wait for those.
+   * @param {string} row @param {object} config
+   */
+  async function reloaded(row, config) {
+    const deadline = Date.now() + RELOAD_MS
+    while (Date.now() < deadline && !isDeepStrictEqual(find(row)?.options.config, config)) await sleep(50)
     return {}
   }
 
-  /** @param {{ request: string, params: any }} body */
-  async function answer({ request, params }) {
+  const down = () => (child.starting || child.stopped ? { starting: child.cause } : { down: child.cause })
+
+  /** @param {{ request: string, params: any, language?: string }} body */
+  async function answer({ request, params, language = '' }) {
     if (request === 'rows') return rows()
     if (!child.up && request !== 'mentions')
       await within(
         child.call('ping', {}).catch(() => {}),
         RESTART_MS,
       )
-    if (!child.up) return { down: child.cause }
+    if (!child.up) return down()
     if (request === 'form') return form(params)
     if (request === 'save') return save(params)
-    return child.call('page', { request, params })
+    return child.call('page', { request, params, language })
   }
+
+  /** @param {Error} error */
+  const failure = error => (child.up ? { error: { text: say('unexpected'), detail: error.message } } : down())
 
   /** @param {{ json(): Promise<any> }} request */
   async function fetch(request) {
     const answered = request.json().then(answer)
-    return Response.json(await answered.catch(error => ({ error: error.message })))
+    return Response.json(await answered.catch(failure))
   }
 
   ctx.inject(['connection'], (/** @type {any} */ { connection }) => {

@@ -1,5 +1,5 @@
 // Where a person comes in: our question, our slash command, and sessions that wait on a prompt of their own.
-import { manifest } from './manifest.js'
+import { manifest, say } from './manifest.js'
 
 /**
  * @param {any} ctx @param {import('./child.js').Child} child
@@ -25,10 +25,10 @@ export function people(ctx, child, sessions) {
 
   /** @param {{ rawInput: string }} command */
   const handler = ({ rawInput }) =>
-    child.call('command', { line: rawInput }).then(
-      text => ({ kind: 'success', text }),
-      error => ({ kind: 'error', text: error.message }),
-    )
+    child.call('command', { line: rawInput }).catch(() => {
+      const { en, zh } = say('not_running', { cause: child.cause })
+      return { kind: 'error', text: `${en} / ${zh}` }
+    })
 
   for (const event of ['approval/request', 'user-questions/request']) ctx.on(event, watchPrompt, { prepend: true })
   ctx.inject(['commands'], (/** @type {any} */ { commands }) => {

@@ -5,10 +5,20 @@ window.__ModuleLoader__.load({
   id: 'dsh-session-messaging-py',
   /** @type {MainFactory} */
   factory: require => {
-    const FEATURES = ['styles', 'bubbles', 'sidebar', 'settings', 'mentions']
+    /** Each adds to the kit, and may use those before it. */
+    const KIT_PARTS = ['widgets', 'picture', 'items', 'sections', 'relays', 'fields']
+    const FEATURES = ['styles', 'bubbles', 'queue', 'sidebar', 'teamwork', 'settings', 'mentions']
 
     /** @param {string} name */
     const load = name => require.async(`./client.${name}.js`)
+
+    /** @param {Dsh} ctx */
+    async function loadKit(ctx) {
+      const [makeKit, ...parts] = await Promise.all(['kit', ...KIT_PARTS].map(load))
+      const kit = makeKit(ctx)
+      for (const part of parts) Object.assign(kit, part(kit))
+      return kit
+    }
 
     /** @param {Dsh} ctx */
     const mountFeatures = ctx => {
@@ -16,7 +26,7 @@ window.__ModuleLoader__.load({
       ctx.effect(() => () => {
         mounted = false
       })
-      const loadingKit = load('kit').then(makeKit => makeKit(ctx))
+      const loadingKit = loadKit(ctx)
 
       /** @param {string} name */
       async function mount(name) {

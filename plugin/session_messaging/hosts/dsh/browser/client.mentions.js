@@ -1,11 +1,12 @@
-// `@` in the composer offers what the `mention_candidates` hook returns. The model reads the address.
-/** @import { FeatureFactory } from './types.js' */
+// `@` in the composer offers what the `mention_candidates` hook returns. The model reads the address, and the
+// person sees the name.
+/** @import { Dsh, FeatureFactory } from './types.js' */
 window.__ModuleLoader__.load({
   id: 'dsh-session-messaging-py',
   chunk: 'client.mentions.js',
   /** @type {FeatureFactory} */
   factory: () => kit => {
-    const { bundle, say, ask } = kit
+    const { bundle, h, say, ask, slot, Icon } = kit
     const HEADING = { en: 'Message a session', zh: '给会话发消息' }
 
     const source = {
@@ -43,10 +44,31 @@ window.__ModuleLoader__.load({
       },
     }
 
+    /** Finds `"name" (session id)` in what a person wrote. */
+    const rule = {
+      id: bundle,
+      order: 5,
+
+      /** @param {string} text @param {number} from */
+      match(text, from) {
+        const address = /"([^"\n]{1,120})" \(session-[\da-f-]{36}\)/g
+        address.lastIndex = from
+        const found = address.exec(text)
+        return found ? { id: bundle, start: found.index, end: address.lastIndex, data: { name: found[1] } } : undefined
+      },
+    }
+
+    /** @param {{ node: { data: { name: string } }, raw: string }} props */
+    const Name = ({ node, raw }) =>
+      h('span', { className: 'sm-mention', title: raw }, h(Icon, { name: 'messages', size: 14 }), node.data.name)
+
     return {
-      inject: ['inputTriggers'],
+      inject: ['inputTriggers', 'slots', 'uiConversation'],
+      /** @param {Dsh} ctx */
       apply(ctx) {
         ctx.effect(() => ctx.inputTriggers.registerSource(source))
+        ctx.effect(() => ctx.uiConversation.userText.register(rule))
+        slot(ctx, { name: 'conversation.user.text.node', key: bundle }, Name)
       },
     }
   },

@@ -1,10 +1,9 @@
-// The Plugins page: whether the bundle works, and a form for each row, drawn from the schemas that Python sends.
-/** @import { ChangeEvent, FormEvent } from 'react' */
-/** @import { Errors, Failure, FeatureFactory, Form, Schema, Setting, Words } from './types.js' */
-/** @typedef {string | boolean} Draft What a control holds. */
-/** @typedef {Draft | null} Edit Null resets a setting to its default. */
-/** @typedef {Record<string, Edit>} Edits By setting. */
-/** @typedef {Failure & { saving?: true, savedOver?: Form | null, errors?: Errors }} Outcome How the last save went. */
+// The Plugins page: whether the bundle works, a form for each row, and a warning when one is left with unsaved changes.
+/** @import { FormEvent } from 'react' */
+/** @import { Edit, Errors, FeatureFactory, Form, Problem, Words } from './types.js' */
+/** @typedef {Record<string, Edit>} Edits By key. */
+/** @typedef {{ saving?: true, saved?: true, errors?: Errors, problem?: Problem }} Outcome How the last save went. */
+/** @typedef {{ form: Form, edits: Edits, outcome: Outcome, onShow: boolean }} Editor What a person is doing in one form. */
 window.__ModuleLoader__.load({
   id: 'dsh-session-messaging-py',
   chunk: 'client.settings.js',
@@ -12,225 +11,206 @@ window.__ModuleLoader__.load({
   factory: require => kit => ({
     inject: ['slots'],
     apply(ctx) {
-      const { bundle, h, say, ask, useAnswer, hasTrouble, slot, Problems, Quiet } = kit
-      const { Fragment, useId, useRef, useState } = require('react')
+      const { bundle, h, say, ask, kept, useAnswer, problemOf, slot, toValue, openSettings } = kit
+      const { Button, Failed, Field, Problems, Quiet, UnknownField } = kit
+      const { Fragment, useEffect, useRef } = require('react')
       const POLL_MS = 2000
-      const NUMBER_OR_BOOLEAN = /^(-?\d+(\.\d+)?|true|false)$/
-      const LEADING_ZEROS = /^(-?)0+(?=\d)/
       const WORDS = {
         checking: { en: 'Checking…', zh: '正在检查…' },
-        working: {
-          en: 'Python is running, and every component that is on has started.',
-          zh: 'Python 正在运行，已开启的组件均已启动。',
-        },
+        working: { en: 'Every component that is on is working.', zh: '已开启的组件均在正常工作。' },
         /** @param {string} row */
         other: row => ({ en: `Settings of “${row}”`, zh: `「${row}」的设置` }),
         none: { en: 'This component has no settings.', zh: '这个组件没有设置项。' },
-        off: { en: 'Switch this component on to change its settings.', zh: '开启这个组件后才能修改设置。' },
-        /** @param {string} keys */
-        unknown: keys => ({
-          en: `Saving removes what is not a setting: ${keys}.`,
-          zh: `保存时会删除这些无效的键：${keys}。`,
-        }),
-        computed: { en: 'Set by an expression in the patch file', zh: '由补丁文件中的表达式决定' },
-        lines: { en: 'One on each line', zh: '每行一项' },
-        reset: { en: 'Reset to default', zh: '恢复默认' },
+        off: {
+          en: 'This component is off. What you save applies once you switch it on.',
+          zh: '这个组件尚未开启。保存的设置会在开启后生效。',
+        },
         save: { en: 'Save', zh: '保存' },
         discard: { en: 'Discard', zh: '放弃更改' },
+        unsaved: { en: 'Not saved yet', zh: '尚未保存' },
         saving: { en: 'Saving…', zh: '正在保存…' },
         saved: { en: 'Saved', zh: '已保存' },
         refused: { en: 'Not saved. Correct what is marked.', zh: '未保存，请修正标出的设置。' },
+        /** @param {string} row */
+        left: row => ({
+          en: `Your changes to “${row}” are not saved, so they do not apply.`,
+          zh: `你对「${row}」的更改尚未保存，因此还没有生效。`,
+        }),
+        back: { en: 'Open settings', zh: '打开设置' },
+      }
+      /** By row. They outlive their forms, and stay in memory only, because a person may have typed a secret. */
+      const editors = kept(/** @type {Record<string, Editor>} */ ({}))
+
+      /** @param {string} row @param {Partial<Editor>} changes */
+      function update(row, changes) {
+        const editor = editors.get()[row] ?? { edits: {}, outcome: {}, onShow: true }
+        editors.set({ ...editors.get(), [row]: { ...editor, ...changes } })
+      }
+
+      /** @param {Editor} editor */
+      const isEdited = editor => Object.keys(editor.edits).length > 0
+
+      /** @param {string} row */
+      const discard = row => update(row, { edits: {}, outcome: {} })
+
+      /** @param {string} row @param {string} key @param {Edit} edit */
+      function change(row, key, edit) {
+        const { edits, outcome } = editors.get()[row]
+        const { [key]: _corrected, ...errors } = outcome.errors ?? {}
+        const stillWrong = Object.keys(errors).length > 0 ? errors : undefined
+        update(row, { edits: { ...edits, [key]: edit }, outcome: { saving: outcome.saving, errors: stillWrong } })
       }
 
       /**
-       * A list has one item on each line.
-       * @param {unknown} value
+       * The edits as values. That of a key which is no setting is the setting that it was meant to be, or null.
+       * @param {Editor} editor
        */
-      const textOf = value => (Array.isArray(value) ? value.join('\n') : String(value ?? ''))
-
-      /**
-       * @param {Schema} schema
-       * @param {unknown} value
-       * @returns {Draft}
-       */
-      const toDraft = (schema, value) => (schema.type === 'boolean' ? /** @type {Draft} */ (value) : textOf(value))
-
-      /**
-       * Blank means the default. What is not of the right type goes as typed, and Python says why.
-       * @param {Schema} schema
-       * @param {Edit} edit
-       * @returns {unknown}
-       */
-      function toValue(schema, edit) {
-        if (typeof edit !== 'string') return edit
-        if (schema.type === 'array') {
-          const lines = edit.split('\n').filter(line => line.trim())
-          return lines.map(line => toValue(/** @type {Schema} */ (schema.items), line))
-        }
-        const text = edit.trim()
-        if (text === '') return null
-        if (schema.type === 'string' || !NUMBER_OR_BOOLEAN.test(text)) return text
-        return JSON.parse(text.replace(LEADING_ZEROS, '$1'))
-      }
-
-      /** @param {{ setting: Setting, draft: Draft, change: (edit: Edit) => void, attributes: object }} props */
-      function Control({ setting, draft, change, attributes }) {
-        const { schema, computed } = setting
-        const text = textOf(draft)
-        const usual = textOf(schema.default)
-        const input = {
-          ...attributes,
-          className: 'sm-input',
-          value: text,
-          spellCheck: false,
-          /** @param {ChangeEvent<HTMLInputElement>} event */
-          onChange: event => change(event.target.value),
-        }
-        if (computed) return h('input', { ...input, disabled: true, placeholder: say(WORDS.computed) })
-        if (schema.type === 'boolean') {
-          const on = draft === true
-          return h('button', {
-            ...attributes,
-            type: 'button',
-            role: 'switch',
-            className: 'sm-switch',
-            'aria-checked': on,
-            onClick: () => change(!on),
-          })
-        }
-        if (schema.enum) {
-          const choices = new Set([...schema.enum, usual, text])
-          const options = [...choices].map(choice => h('option', { key: choice }, choice))
-          return h('select', input, options)
-        }
-        if (schema.type === 'array') return h('textarea', { ...input, rows: 2, placeholder: say(WORDS.lines) })
-        const inputMode = schema.type === 'string' ? 'text' : 'decimal'
-        return h('input', { ...input, autoComplete: 'off', placeholder: usual, inputMode })
-      }
-
-      /** @param {{ setting: Setting, edit?: Edit, error?: Words, change: (edit: Edit) => void }} props */
-      function Field({ setting, edit, error, change }) {
-        const { key, schema, value, computed } = setting
-        const id = useId()
-        const aboutId = `${id}-about`
-        const usual = toDraft(schema, schema.default)
-        const draft = edit === null ? usual : (edit ?? toDraft(schema, value))
-        const canReset = !computed && draft !== usual
-
-        const reset = h(
-          'button',
-          { type: 'button', className: 'sm-link sm-reset', onClick: () => change(null) },
-          say(WORDS.reset),
-        )
-        const about = h(
-          'div',
-          { id: aboutId },
-          schema.description && h('p', null, say({ en: schema.description, zh: schema['x-zh'] })),
-          error && h('p', { className: 'sm-error', role: 'alert' }, say(error)),
-        )
-        const attributes = { id, 'aria-describedby': aboutId, 'aria-invalid': Boolean(error) }
-        return h(
-          'div',
-          { className: 'sm-field', 'data-setting': key },
-          h('div', null, h('label', { htmlFor: id }, key), canReset && reset, about),
-          h(Control, { setting, draft, change, attributes }),
-        )
-      }
-
-      /**
-       * The edits as values, by setting.
-       * @param {Form} form
-       * @param {Edits} edits
-       */
-      function changesOf(form, edits) {
+      function changesOf({ form, edits }) {
         const edited = form.fields.filter(({ key }) => key in edits)
-        return Object.fromEntries(edited.map(({ key, schema }) => [key, toValue(schema, edits[key])]))
+        return { ...edits, ...Object.fromEntries(edited.map(({ key, schema }) => [key, toValue(schema, edits[key])])) }
       }
 
-      /**
-       * What is wrong in the patch file, except where a person has since typed something else.
-       * @param {Form} form
-       * @param {Edits} edits
-       */
-      function standingErrors(form, edits) {
-        return Object.fromEntries(Object.entries(form.errors).filter(([key]) => !(key in edits)))
+      /** What is typed meanwhile stays, as changes that are still to be saved. @param {string} row */
+      async function save(row) {
+        const sent = editors.get()[row]
+        if (sent.outcome.saving) return
+        update(row, { outcome: { saving: true } })
+        const result = await ask('save', { row, changes: changesOf(sent) })
+        const problem = problemOf(result)
+        if (result.errors || problem) return update(row, { outcome: { errors: result.errors, problem } })
+        const form = await savedForm(row)
+        const later = Object.entries(editors.get()[row].edits).filter(([key, edit]) => edit !== sent.edits[key])
+        update(row, { ...(form && { form }), edits: Object.fromEntries(later), outcome: { saved: true } })
       }
 
-      /** @param {Outcome} outcome */
-      function statusOf({ saving, savedOver, errors }) {
+      /** Saving the main row restarts Python, so this may take a while. @param {string} row */
+      async function savedForm(row) {
+        let answer = await ask('form', { row })
+        while (answer.starting) {
+          await new Promise(resolve => setTimeout(resolve, POLL_MS / 4))
+          answer = await ask('form', { row })
+        }
+        return answer.fields && answer
+      }
+
+      /** @param {Editor} editor @returns {Words | string} */
+      function statusOf(editor) {
+        const { saving, saved, errors } = editor.outcome
         if (saving) return WORDS.saving
-        if (savedOver) return WORDS.saved
-        return errors ? WORDS.refused : ''
+        if (errors) return WORDS.refused
+        if (isEdited(editor)) return WORDS.unsaved
+        return saved ? WORDS.saved : ''
       }
 
-      /** @param {{ form: Form, outcome: Outcome, edited: boolean, discard: () => void }} props */
-      function Actions({ form, outcome, edited, discard }) {
-        const hasChanges = edited || form.unknown.length > 0
-        const disabled = form.off || outcome.saving || !hasChanges
+      /** @param {{ row: string, editor: Editor }} props */
+      function Actions({ row, editor }) {
+        const { saving, problem } = editor.outcome
+        const edited = isEdited(editor)
         return h(
           'div',
-          { className: 'sm-actions' },
-          h('button', { className: 'sm-button', 'data-primary': true, disabled }, say(WORDS.save)),
-          edited && h('button', { type: 'button', className: 'sm-button', onClick: discard }, say(WORDS.discard)),
-          h('span', { className: 'sm-quiet', role: 'status' }, say(statusOf(outcome))),
+          { className: 'sm-save' },
+          problem && h(Failed, { problem, close: () => update(row, { outcome: {} }) }),
+          h(
+            'div',
+            { className: 'sm-actions' },
+            h(Button, { text: WORDS.save, primary: true, busy: saving || !edited, onPress: () => save(row) }),
+            edited && h(Button, { text: WORDS.discard, busy: saving, onPress: () => discard(row) }),
+            h('span', { className: 'sm-quiet', role: 'status' }, say(statusOf(editor))),
+          ),
+        )
+      }
+
+      /** @param {{ row: string, editor: Editor }} props */
+      function Fields({ row, editor }) {
+        const { form, edits, outcome } = editor
+        const ref = useRef(/** @type {HTMLFormElement | null} */ (null))
+        const wasSaving = useRef(false)
+        useEffect(() => {
+          const firstWrong = /** @type {HTMLElement | null} */ (ref.current?.querySelector('[aria-invalid=true]'))
+          if (wasSaving.current && outcome.errors) firstWrong?.focus()
+          wasSaving.current = Boolean(outcome.saving)
+        }, [outcome])
+
+        // What is wrong in the patch file stands until a person types something else there.
+        const standing = Object.entries(form.errors).filter(([key]) => !(key in edits))
+        const errors = outcome.errors ?? Object.fromEntries(standing)
+
+        /** @param {string} key */
+        const editing = key => ({
+          key,
+          edit: edits[key],
+          error: errors[key],
+          /** @param {Edit} edit */
+          change: edit => change(row, key, edit),
+        })
+
+        /** @param {FormEvent} event */
+        function onSubmit(event) {
+          event.preventDefault()
+          if (isEdited(editor)) save(row)
+        }
+
+        const unknown = form.unknown.map(({ key, meant }) =>
+          h(UnknownField, { ...editing(key), name: key, meant: form.fields.find(field => field.key === meant) }),
+        )
+        return h(
+          'form',
+          { ref, className: 'sm-form', 'data-row': row, noValidate: true, onSubmit },
+          form.off && h(Quiet, { text: WORDS.off }),
+          errors[''] && h('p', { className: 'sm-error', role: 'alert' }, say(errors[''])),
+          unknown,
+          form.fields.map(setting => h(Field, { ...editing(setting.key), setting })),
+          h(Actions, { row, editor }),
+          // Enter in a field submits a form only if it has such a button.
+          h('button', { hidden: true }),
         )
       }
 
       /** @param {{ row: string }} props */
       function RowForm({ row }) {
-        const [answer, refresh] = useAnswer('form', { row }, POLL_MS)
-        const [edits, setEdits] = useState(/** @type {Edits} */ ({}))
-        const [outcome, setOutcome] = useState(/** @type {Outcome} */ ({}))
-        // Saving the main row restarts Python, and the form should not blink meanwhile.
-        const lastForm = useRef(/** @type {Form | null} */ (null))
-        if (answer?.fields) lastForm.current = answer
-        const form = lastForm.current
+        const editor = editors.use()[row]
+        // An answer that was asked for before a save would bring the old values back.
+        const [answer] = useAnswer('form', { row }, !editor?.outcome.saving && POLL_MS)
+        useEffect(() => {
+          if (answer?.fields) update(row, { form: answer })
+        }, [answer])
+        useEffect(() => {
+          update(row, { onShow: true })
+          return () => update(row, { onShow: false })
+        }, [row])
 
-        const problem = answer?.error && h(Problems, { answer })
-        if (!form) return problem
-        if (form.fields.length === 0 && form.unknown.length === 0) return h(Quiet, { text: WORDS.none })
+        if (!editor?.form) return answer?.error && h(Problems, { answer })
+        const { fields, unknown } = editor.form
+        return fields.length + unknown.length > 0 ? h(Fields, { row, editor }) : h(Quiet, { text: WORDS.none })
+      }
 
-        // Once saved, the edits stand in for the values until a newer form has them.
-        const pending = outcome.savedOver && outcome.savedOver !== form ? {} : edits
-        const edited = Object.keys(pending).length > 0 && !outcome.savedOver
-        const errors = outcome.errors ?? standingErrors(form, pending)
-        const generalError = outcome.error ?? (errors[''] && say(errors['']))
+      /** @param {BeforeUnloadEvent} event */
+      function warnBeforeLeaving(event) {
+        if (Object.values(editors.get()).some(isEdited)) event.preventDefault()
+      }
 
-        /** @param {Edits} next */
-        const replaceEdits = next => {
-          setEdits(next)
-          setOutcome({})
-        }
-
-        /** @param {FormEvent} event */
-        const save = async event => {
-          event.preventDefault()
-          setOutcome({ saving: true })
-          const result = await ask('save', { row, changes: changesOf(form, pending) })
-          const failed = result.errors || result.error || result.down
-          setOutcome(failed ? result : { savedOver: lastForm.current })
-          refresh()
-        }
-
-        const fields = form.fields.map(setting =>
-          h(Field, {
-            key: setting.key,
-            setting,
-            edit: pending[setting.key],
-            error: errors[setting.key],
-            change: edit => replaceEdits({ ...pending, [setting.key]: edit }),
-          }),
-        )
-        return h(
-          'form',
-          { className: 'sm-form', 'data-row': row, noValidate: true, onSubmit: save },
-          problem,
-          form.off && h(Quiet, { text: WORDS.off }),
-          form.unknown.length > 0 && h(Quiet, { text: WORDS.unknown(form.unknown.join(', ')) }),
-          h('fieldset', { disabled: form.off }, fields),
-          h(Actions, { form, outcome, edited, discard: () => replaceEdits({}) }),
-          h(Problems, { answer: { down: outcome.down, error: generalError } }),
-        )
+      /** Wherever the person has gone, for each form that they left with changes. */
+      function Unsaved() {
+        const left = Object.entries(editors.use()).filter(([, editor]) => !editor.onShow && isEdited(editor))
+        const warnings = left.map(([row, { form, outcome }]) => {
+          const isRefused = outcome.errors || outcome.problem
+          const onward = isRefused
+            ? { text: WORDS.back, onPress: openSettings }
+            : { text: WORDS.save, onPress: () => save(row) }
+          return h(
+            'div',
+            { key: row, role: 'alert' },
+            h('p', null, say(WORDS.left(say(form.title)))),
+            isRefused && h(Quiet, { text: outcome.problem?.text ?? WORDS.refused }),
+            h(
+              'div',
+              { className: 'sm-actions' },
+              h(Button, { ...onward, primary: true, busy: outcome.saving }),
+              h(Button, { text: WORDS.discard, busy: outcome.saving, onPress: () => discard(row) }),
+            ),
+          )
+        })
+        return warnings.length > 0 && h('div', { className: 'sm-unsaved' }, warnings)
       }
 
       /**
@@ -239,7 +219,7 @@ window.__ModuleLoader__.load({
        */
       function Health({ onlyTrouble }) {
         const [answer] = useAnswer('health', {}, POLL_MS)
-        if (answer?.error || hasTrouble(answer)) return h(Problems, { answer })
+        if (answer && answer.troubles?.length !== 0) return h(Problems, { answer })
         if (onlyTrouble) return null
         return h(Quiet, { text: answer ? WORDS.working : WORDS.checking, role: 'status' })
       }
@@ -270,6 +250,11 @@ window.__ModuleLoader__.load({
       }
 
       slot(ctx, { name: 'plugins.bundle.config', key: bundle }, BundlePage)
+      slot(ctx, { name: 'shell.overlay', id: `${bundle}-unsaved` }, Unsaved)
+      ctx.effect(() => {
+        addEventListener('beforeunload', warnBeforeLeaving)
+        return () => removeEventListener('beforeunload', warnBeforeLeaving)
+      })
       ctx.effect(() => {
         let live = true
         let timer = 0

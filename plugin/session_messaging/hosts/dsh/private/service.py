@@ -9,7 +9,7 @@ from pathlib import Path
 from subprocess import PIPE
 from typing import Any, Protocol
 
-from session_messaging.errors import Refusal
+from session_messaging.errors import NotReady, Refusal
 from session_messaging.hosts.dsh.__main__ import main
 from session_messaging.hosts.dsh.service import Service
 from session_messaging.hosts.dsh.wire import Wire
@@ -86,10 +86,9 @@ class PrivateService(Service):
 
 
 def _cause(said: dict[str, str]) -> Refusal:
-    """In both languages, as a row's fault has one text for the model and the page."""
-    waits, cause = WORDING["row_waits"], WORDING[said["say"]]
-    en, zh = waits.en.format(cause=cause.en.format_map(said)), waits.zh.format(cause=cause.zh.format_map(said))
-    return Refusal("packages_missing", f"{en} / {zh}")
+    cause = WORDING["row_waits"].format(cause=WORDING[said["say"]].format(**said))
+    sort = NotReady if said["say"] == "building" else Refusal
+    return sort("packages_missing", cause.en, zh=cause.zh)
 
 
 def serve(home: Path, environment: Environment) -> None:

@@ -29,10 +29,13 @@ def shown(config, key):
 def test_every_setting_is_described_in_both_languages(row):
     for field in settings.form(row, None, None)["fields"]:
         assert {"description", "x-zh"} <= field["schema"].keys(), field["key"]
+        assert not any(label["zh"].isascii() for label in (field["label"], *field["choices"].values())), field["key"]
 
 
 @given(CONFIGS, CONFIGS)
 def test_what_is_saved_is_valid_holds_the_changes_and_repeats_no_default(config, changes):
+    if "misspelt" in config:
+        changes |= {"misspelt": None}
     result, schemas = change(config, **changes), config_schema(Messaging)
     meant = {key: value for key, value in config.items() if key in schemas and key not in changes}
     meant |= {key: value for key, value in changes.items() if value is not None}
@@ -78,3 +81,38 @@ def test_a_computed_value_is_neither_shown_nor_replaced():
 def test_an_unknown_row_has_no_form():
     with refused("invalid_config", "nothing"):
         settings.form("nothing", None, None)
+
+
+def test_every_bad_value_is_marked_in_both_languages():
+    numbers = [key for key, schema in config_schema(Messaging).items() if schema["type"] == "integer"]
+    wrong = dict.fromkeys(numbers, "多") | {"inbound": "x", "crossWorkspace": "no", "approvalWorkspaces": ["/(/i"]}
+    wrong |= {"allowCwds": ["相对"], "trustedWorkspaces": ["相对"]}
+
+    errors = change({}, **wrong)["errors"]
+
+    assert errors.keys() == wrong.keys()
+    for key, error in errors.items():
+        assert key not in error["en"] and error["en"] != error["zh"]
+
+
+def test_a_misspelt_key_is_never_dropped_unasked():
+    config = {"crossWorkspce": False}
+
+    assert settings.form(MAIN, config, config)["unknown"] == [{"key": "crossWorkspce", "meant": "crossWorkspace"}]
+    assert change(config, maxHops=2)["errors"].keys() == {"crossWorkspce"}
+    assert change(config, crossWorkspce="crossWorkspace") == {"config": {"crossWorkspace": False}}
+    assert change(config, crossWorkspce=None) == {"config": {}}
+    for whole in ("crossWorkspace:false", [{"crossWorkspace": False}]):
+        assert change(whole, maxHops=2)["errors"].keys() == {""}
+
+
+@pytest.mark.parametrize(("row", "key"), [("nats", "credentialsFile"), ("nats", "caFile"), ("hapi", "tokenFile")])
+def test_a_setting_that_names_a_file_takes_nothing_else(row, key, tmp_path):
+    row, file = f"{MAIN}-{row}", tmp_path / "secret.txt"
+    file.write_text("bob:hunter2")
+
+    assert settings.change(row, {}, {}, {key: str(file)}) == {"config": {key: str(file)}}
+    for wrong in ("bob:hunter2", "hunter2", "hunter2\0", str(tmp_path / "hunter2")):
+        refusal, form = settings.change(row, {}, {}, {key: wrong}), settings.form(row, {key: wrong}, {key: wrong})
+        assert refusal["errors"].keys() == form["errors"].keys() == {key}
+        assert "hunter2" not in json.dumps([refusal, form])
