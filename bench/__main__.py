@@ -4,7 +4,7 @@ from importlib import import_module
 
 import click
 
-PARTS = ("floor", "conversation", "child", "throughput", "scale", "search", "remote")
+PARTS = ("floor", "conversation", "child", "throughput", "scale", "page", "search", "remote")
 
 
 def number(value: float | None) -> str:

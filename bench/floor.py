@@ -6,7 +6,7 @@ import time
 from statistics import median
 
 from bench.figures import Figure
-from bench.homes import MAIN, add_sessions, scratch, timed
+from bench.homes import MAIN, add_sessions, scratch, timed, wait_for_index
 from session_messaging.testing import DshRig, until
 
 LOCAL_ROWS = {"handoff": {}, "team": {}, "tasks": {}, "coordination": {}}
@@ -42,7 +42,7 @@ def bare_list_ms(rig) -> float:
 def to_request_ms(rig, sender, tool, recipient) -> float:
     """From the sender's tool call to the idle recipient's model request."""
     text, seen = body(), len(rig.model.steps)
-    _, began, _ = timed(rig, sender, tool, session_id=recipient, message=text)
+    _, began, _ = timed(rig, sender, tool, session_id=recipient, message=text, reply=False)
     [step] = until(lambda: [step for step in rig.model.steps[seen:] if text in step.text])
     time.sleep(0.1)
     return 1000 * (step.at - began)
@@ -59,6 +59,7 @@ def listing():
         rig.restart()
         me = rig.session("Me")
         rig.idle()
+        wait_for_index(rig, me)
         ours = median(timed(rig, me, "session_list")[0] for _ in range(101))
         yield Figure("session_list, 1,000 stored sessions", ours, "ms", bare_list_ms(rig), at_most=0.01)
 
@@ -75,7 +76,7 @@ def sending():
 
             def measure():
                 time.sleep(0.01 if running else 0.12)
-                return timed(rig, sender, tool, session_id=recipient, message=body(size))[0]
+                return timed(rig, sender, tool, session_id=recipient, message=body(size), reply=False)[0]
 
             return measure
 
@@ -132,7 +133,7 @@ def tokens():
     with scratch() as home, DshRig(home) as rig:
         yield Figure("Tool schemas, by default", schema_bytes(rig), "bytes", at_most=2000)
         recipient = rig.session("Recipient")
-        rig.send(rig.model.steps[0].session, recipient, "x")
+        rig.send(rig.model.steps[0].session, recipient, "x", reply=True)
         [relay] = until(lambda: [entry for entry in rig.history(recipient) if entry.id])
         yield Figure("Framing, 20-byte title", len(relay.text.encode()) - 1, "bytes", at_most=330)
         rig.configure(LOCAL_ROWS)

@@ -59,7 +59,7 @@ def _one_message(rig: Rig, sender: str, address: str, recipient: str, body: str)
         if step.result is not None:
             return None
         called.append(time.time())
-        return Call("session_send_message", session_id=address, message=body)
+        return Call("session_send_message", session_id=address, message=body, reply=False)
 
     rig.model.scripts[sender] = script
     rig.prompt(sender, "send")

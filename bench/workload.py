@@ -14,7 +14,7 @@ ROWS = {
     "coordination": {},
     "hapi": {},
 }
-SEARCH = "session_list, title search"
+SEARCH = "session_list, search"
 
 
 class Workload:
@@ -79,6 +79,8 @@ class Workload:
         [second] = rig.call(me, "session_task", to=[peer], title=text, message=f"second {text}").value["tasks"]
         use(me, "session_board")
         use(me, "session_cancel", task_id=second["task_id"])
+        use(me, "session_retry", task_id=second["task_id"])
+        rig.call(me, "session_cancel", task_id=second["task_id"])
         use(peer, "session_report", status="done", summary=text)
         use(me, "session_inbox")
         rig.model.resume(peer)

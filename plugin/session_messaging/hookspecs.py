@@ -18,6 +18,7 @@ from collections.abc import Awaitable, Iterable, Mapping, Sequence
 from typing import Literal
 
 from session_messaging.config.rows import Layer, Row
+from session_messaging.markers import hookimpl as hookimpl
 from session_messaging.markers import hookspec
 from session_messaging.ports import Inbox
 from session_messaging.sidebar import Mention, Part, Section, Trouble, View

@@ -48,6 +48,7 @@ def test_an_ask_and_a_task_each_close_a_cycle_through_a_status(start_embedded):
     status(rig, b, "blocked", c)
     closed = task(rig, lead, c, first_id(task(rig, lead, a)))
     assert f'"丙" ({c}) → "甲" ({a}) → "乙" ({b}) → "丙" ({c})' in closed.text
-    deadlock, own, *_ = sidebar(rig, c)["waits"]
-    assert (deadlock.body, own.title.en) == ("丙 → 甲 → 乙 → 丙", "丙 waits for 甲")
+    [deadlock], (own, *_) = sidebar(rig, c)["deadlocks"], sidebar(rig, c)["waits"]
+    assert deadlock.title.en in "丙 → 甲 → 乙 → 丙 → 甲 → 乙" and len(deadlock.title.en.split(" → ")) == 4
+    assert own.title.en == "丙 waits for 甲"
     until(lambda: report(rig)["deadlocks"] == 2)

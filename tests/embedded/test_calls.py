@@ -33,6 +33,8 @@ def app_calls(session, message="msg-1"):
         "held": {},
         "decide": {"message": message, "allow": False, "always": False},
         "remove": {"message": message},
+        "pause": {},
+        "resume": {},
         "idle": {},
         "stop": {"session": session},
         "update": {"session": session, "title": "B", "rights": Rights.AUTO, "model": "large", "archived": False},

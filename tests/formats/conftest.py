@@ -14,6 +14,13 @@ from tests.hapi.space import Space
 from tests.support import need
 
 
+class UpgradingRig(DshRig):
+    def start(self):
+        """Also wait for the child, because the tests read columns that the old format does not have."""
+        super().start()
+        self.js("await ctx.get('sessionMessaging').settled()")
+
+
 @frozen
 class Restored:
     """A home that has not been started yet, and what runs around it."""
@@ -41,6 +48,6 @@ def home(request, tmp_path, monkeypatch, no_inherited_hub):  # noqa: F811
         space = running.enter_context(Space(hub, hub.secret))
         peer = running.enter_context(EmbeddedRig(root / "peer", peer_rows(server.url)))
         rows = home_rows(server.url, hub.url)
-        rig = DshRig(root / "home", rows, patches=snapshot.PATCHES)
+        rig = UpgradingRig(root / "home", rows, patches=snapshot.PATCHES)
         running.push(rig)
         yield Restored(rig, rows, peer, space, dict(rig.query("SELECT title, id FROM sessions")))

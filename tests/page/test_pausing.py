@@ -82,6 +82,7 @@ def test_tasks_outlast_many_pauses_and_a_long_one(start_embedded):
     rig.clock.advance(3 * DAY)
     team.sweep()
     assert (team.states(), team.news()) == (["running", "queued"], [])
+    assert "running (a person has paused all work between sessions)" in team.board().text
 
     requests = len(rig.model.seen(team.worker))
     pause(rig, paused=False)

@@ -110,14 +110,14 @@ def test_the_composer_offers_reachable_members_by_alias(start_embedded):
     rig.archive(gone)
 
     assert mentions(rig, me, "研究") == [
-        Mention("研究员", "Near · 调研", near),
-        Mention("研究所", "Far", far),
-        Mention("副研究员", "Inner", inner),
+        Mention("研究员", "Near · 调研", f'"研究员" ({near})'),
+        Mention("研究所", "Far", f'"研究所" ({far})'),
+        Mention("副研究员", "Inner", f'"副研究员" ({inner})'),
     ]
     assert len(mentions(rig, me, "")) == 3
 
     rig.configure(ROWS | {"session-messaging": {"crossWorkspace": False}})
-    assert [each.address for each in mentions(rig, me, "研究")] == [near, inner]
+    assert [each.name for each in mentions(rig, me, "研究")] == ["研究员", "副研究员"]
     nearest = search(rig, me, "研究所", all_workspaces=True)
     assert nearest.value["nearest"] and far not in nearest.text
     with refused("alias_taken") as caught:

@@ -34,7 +34,7 @@ def test_on_dsh_a_person_answers_through_its_question_prompt(start_dsh):
     assert rig.js("return ctx.get('workspaceRegistry').archivedSessionIds") == [worker]
     assert rig.js("return asked") == [
         f'Let session "Lead" stop and archive "同事" in {folder}? Files are not touched.'
-        ' / 是否允许会话 "Lead" 停止并归档 "同事"？不会改动文件。'
+        f' / 是否允许会话 "Lead" 停止并归档 {folder} 中的 "同事"？不会改动文件。'
     ]
 
     rig.js(ANSWER, label="Allow / 允许")

@@ -35,6 +35,13 @@ class Flow:
 
         return self.change(post)
 
+    def cancel(self, key, first):
+        def withdraw(tx):
+            self.messaging.fail(tx, first, "withdrawn", "it was cancelled")
+            return self.messaging.drop_session(tx, key)
+
+        assert self.change(withdraw)
+
 
 def pause_after(rig, word):
     """Stop the host after the git command with this word. Gives the event that says so, and a way to go on."""
@@ -96,7 +103,7 @@ def test_a_first_message_withdrawn_during_the_checkout_leaves_nothing(on_embedde
     first = flow.begin(key)
     until(reached.is_set)
 
-    flow.change(lambda tx: flow.messaging.fail(tx, first, "withdrawn", "it was cancelled"))
+    flow.cancel(key, first)
     resume()
 
     until(lambda: not rig.query("SELECT 1 FROM worktrees"))
@@ -107,9 +114,10 @@ def test_a_crash_after_such_a_withdrawal_is_cleared_up_at_the_next_start(on_embe
     rig = on_embedded()
     top, lead = repository(rig), rig.session("Lead")
     flow, (reached, _) = Flow(rig, lead), pause_after(rig, "add")
-    first = flow.begin(flow.open())
+    key = flow.open()
+    first = flow.begin(key)
     until(reached.is_set)
-    flow.change(lambda tx: flow.messaging.fail(tx, first, "withdrawn", "it was cancelled"))
+    flow.cancel(key, first)
 
     rig.kill()
     assert traces(top)

@@ -80,9 +80,9 @@ class Causes:
     def latest(self, session: SessionId | None, most: int) -> list[tuple[CauseId, Cost, float, MessageId]]:
         """Of one session or of all, newest first. Each has its cost, its last activity and its first message."""
         rows = self._store.all(
-            """SELECT id, session, turns, tokens, active_at, first_message FROM causes
-            WHERE ?1 IS NULL OR session = ?1 ORDER BY id DESC LIMIT ?2""",
-            (session, most),
+            f"""SELECT id, session, turns, tokens, active_at, first_message FROM causes
+            WHERE {"session = :session" if session else "1"} ORDER BY id DESC LIMIT :most""",
+            {"session": session, "most": most},
         )
         return [(key, Cost(where, turns, tokens), at, first) for key, where, turns, tokens, at, first in rows]
 

@@ -33,6 +33,8 @@ class Board:
         """Why `task` is in its state, or stands still. Empty if there is nothing to add."""
         if task.cause != "outage" and self._supervisor.is_paused(task):
             return cause_text("paused")
+        if task.active and task.state != "blocked" and self._messaging.paused_since():
+            return cause_text("all_paused")
         if task.active and (retry := self._messaging.next_retry(task.assignee)):
             return cause_text("retry", age(retry - self._clock.now()))
         if task.active and self._messages.awaits_allowance(task.reminder or task.relay):

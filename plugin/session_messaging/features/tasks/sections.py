@@ -11,6 +11,7 @@ from session_messaging.api import (
     Paging,
     Part,
     Section,
+    Selection,
     Session,
     SessionId,
     Text,
@@ -66,11 +67,8 @@ class Sections:
 
     def _all(self, view: View) -> Section:
         session, selection = view.session_id, view.of(TASKS)
-        unsettled = [
-            task
-            for task in sorted(self._open(session), key=lambda task: list(_TONES).index(task.state))
-            if selection.filter in ("", task.state) and selection.matches(task.id, task.title, task.message)
-        ]
+        unsettled = [task for task in self._open(session) if _is_selected(task, selection)]
+        unsettled.sort(key=lambda task: list(_TONES).index(task.state))
         tasks, following = selection.page([*unsettled, *self._tasks.settled(session, selection)])
         counts = self._tasks.counts(session)
         filters = tuple(Filter(state, STATES[state], counts.get(state, 0)) for state in _TONES)
@@ -136,6 +134,10 @@ class Sections:
             return ()
         parties = self._messaging.sessions([task.dispatcher, task.assignee])
         return (RETRY,) if sum(not party.archived for party in parties) == 2 else ()
+
+
+def _is_selected(task: Task, selection: Selection) -> bool:
+    return selection.filter in ("", task.state) and selection.matches(task.id, task.title, task.message, task.summary)
 
 
 def _brief(task: Task) -> Item:

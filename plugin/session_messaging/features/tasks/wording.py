@@ -37,6 +37,7 @@ CAUSES = {
     "behind_blocked": Text("behind {}, which is blocked", "排在受阻的 {} 之后"),
     "retry": Text("its assignee's turn failed, and is tried again in {}", "执行方的上一轮出错，{} 后重试"),
     "allowance": Text("it waits for a person to allow more turns", "等待批准更多轮次"),
+    "all_paused": Text("a person has paused all work between sessions", "会话之间的所有工作已暂停"),
     "paused": Text("paused, because it was untouched for a day", "超过一天无人处理，已暂停"),
 }
 

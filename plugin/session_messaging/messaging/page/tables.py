@@ -16,6 +16,7 @@ STEP = [
     "CREATE TABLE pause (since REAL NOT NULL)",
     "ALTER TABLE sessions ADD paused INTEGER NOT NULL DEFAULT 0",
     "ALTER TABLE causes ADD first_message TEXT",
+    "CREATE INDEX causes_in ON causes (session)",
     "CREATE INDEX messages_failed ON messages (seq) WHERE state = 'failed'",
     # Running totals, so that a true count costs the same however much is stored.
     """CREATE TABLE message_totals (

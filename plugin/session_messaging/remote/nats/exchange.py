@@ -35,7 +35,7 @@ class Exchange:
     async def run(self, *, contested: bool) -> None:
         """It ends only by raising. `contested` says that another home has been heard under this name before."""
         await self._server.listen()
-        consumer = await self._server.stream.consumer()
+        consumer = await self._earlier_consumer()
         if consumer and self._may_be_another_homes(consumer, contested):
             await self._check_name()
         await self._server.collect(self._presence.store_id, self._presence.process_id)
@@ -45,6 +45,15 @@ class Exchange:
             for work in (self._publish, self._beat, self._check_regularly, self._read, self._replicate):
                 tasks.create_task(work())
             await self._server.watch()  # Here, or on Python 3.11 a failure would leave this task marked as cancelled.
+
+    async def _earlier_consumer(self) -> Consumer | None:
+        """One that gained its replicas later can be left without a leader for good when a node dies. It is replaced."""
+        try:
+            return await self._server.stream.consumer()
+        except TimeoutError:
+            await self._check_name()
+            await self._server.stream.delete_consumer()
+            return None
 
     def _may_be_another_homes(self, consumer: Consumer, contested: bool) -> bool:
         """A copy of this home has the same store id, so only its connection tells it from our own earlier process."""
