@@ -32,6 +32,13 @@ FILE = "messages.db"
 LOCK_SECONDS = 5.0
 #: SQLite's own wait blocks the loop, so it covers only a neighbour's commit. Longer waits go through the loop.
 _BLOCKING_SECONDS = 0.01
+_PRAGMAS = (
+    "journal_mode = WAL",
+    "synchronous = FULL",
+    "foreign_keys = ON",
+    "secure_delete = ON",
+    "temp_store = MEMORY",  # Otherwise each savepoint copies the pages that it changes to a temporary file.
+)
 
 #: A write, where its result goes, and until when it waits for a lock.
 _Job = tuple[Callable[[], Any], asyncio.Future[Any], float]
@@ -92,7 +99,7 @@ class Store:
         deadline = time.monotonic() + LOCK_SECONDS
         while True:
             try:
-                for pragma in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON", "secure_delete = ON"):
+                for pragma in _PRAGMAS:
                     store.all(f"PRAGMA {pragma}")
                 return store
             except StoreError as error:
