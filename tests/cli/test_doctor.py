@@ -103,6 +103,14 @@ def test_a_child_that_does_not_work(home, tmp_path):
     assert "it exited (1) No module named pluggy" in problems(home)
 
 
+def test_a_child_that_names_its_own_cure_gets_no_other(home, tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text("import sqlite3; sqlite3.sqlite_version_info = (3, 34, 1)")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    found = problems(home)
+    assert "needs SQLite 3.35" in found
+    assert "Reinstall" not in found
+
+
 def test_each_row_that_is_on_adds_its_own_findings(home, monkeypatch):
     async def diagnose(config):
         return [Finding(False, f"{config.max_hops} hops \x1b[2J.", "Cure.")]

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from session_messaging.errors import Problem
 from session_messaging.hosts.dsh.wire import decode
 from session_messaging.runtime import MAIN_ROW
 from session_messaging.values import Finding, Json
@@ -19,7 +20,7 @@ _EMPTY_LOG = {"seq": 0, "events": [], "inbox": {"next-step": [], "next-turn": []
 
 
 def trial(command: Sequence[str], cure: str) -> Finding:
-    """`command` lacks only its last argument, the home."""
+    """`command` lacks only its last argument, the home. `cure` is for a child that cannot say what is wrong."""
     with tempfile.TemporaryDirectory(prefix="doctor-") as home, Path(home, "output").open("w+b") as output:
         try:
             child = subprocess.Popen(
@@ -30,9 +31,13 @@ def trial(command: Sequence[str], cure: str) -> Finding:
         watchdog = threading.Timer(SECONDS, child.kill)
         watchdog.start()
         problem: str | None = ""
-        with suppress(OSError), child:
-            problem = _converse(child, home)
-        watchdog.cancel()
+        try:
+            with suppress(OSError), child:
+                problem = _converse(child, home)
+        except Problem as explained:
+            return Finding.of(explained)
+        finally:
+            watchdog.cancel()
         if problem is None:
             return Finding(True, f"The Python child starts with {command[0]}, and carried a message.")
         output.seek(0)
@@ -42,7 +47,7 @@ def trial(command: Sequence[str], cure: str) -> Finding:
 
 
 def _converse(child: "subprocess.Popen[bytes]", home: str) -> str | None:
-    """What went wrong, which is empty if the child hung up, or None."""
+    """What went wrong, which is empty if the child hung up, or None. Raises a `Problem` that the child explains."""
     assert child.stdin and child.stdout
     writer, now, arrived = child.stdin, time.time() * 1000, False
 
@@ -58,8 +63,10 @@ def _converse(child: "subprocess.Popen[bytes]", home: str) -> str | None:
     send(method="sessions", params={"sessions": sessions})
     send(id=1, method="configure", params={"profile": {}, "rows": [{"id": MAIN_ROW}]})
     for packet in filter(None, map(decode, child.stdout)):
-        if "error" in packet:
-            return str(packet["error"].get("message"))
+        if error := packet.get("error"):
+            if code := error.get("data"):
+                raise Problem(code, f"The Python child does not work: {error['message']}")
+            return str(error.get("message"))
         if "method" in packet:
             arrived |= packet["method"] == "put" and _BODY in str(packet["params"]["items"])
             if "id" in packet:
