@@ -110,6 +110,22 @@ def test_secrets_go_to_the_hub_and_nowhere_else(start_embedded, space, cable, mo
         assert secret not in shown + caught.value.text + caplog.text + stored
 
 
+def test_the_row_says_when_the_hub_is_down_and_stops_once_it_is_back(start_embedded, space, cable):
+    rig = start_embedded(space.row(apiUrl=cable.url, publish=True))
+    rig.session("a")
+    space.published("a")
+
+    def troubles():
+        return rig.look(rig.app.runtime.hooks.row_troubles)
+
+    cable.unplug()
+    (trouble,) = until(troubles)
+    assert "HAPI hub" in trouble.text.en
+    assert "是否在运行" in trouble.text.zh
+    cable.unplugged = False
+    until(lambda: not troubles())
+
+
 async def test_no_redirect_is_followed(cable):
     with serving(307, [("Location", f"{cable.url}/api/auth")]) as url:
         hub = Hub(Access(url, SECRET, {"X-Gate": SECRET}))
