@@ -1,6 +1,9 @@
 """One prompt sets off `maxTurns` turns at most, until a person allows more."""
 
 import itertools
+import threading
+
+import pytest
 
 from session_messaging.testing import Call, until
 from tests.support import main
@@ -33,6 +36,11 @@ def fan_out(rig, sessions):
         return None
 
     rig.model.script = script
+
+
+def write_back(step, delivery):
+    sender, text = step.relays[0][0], f"and {next(WORDS)}"
+    return Call("session_send_message", session_id=sender, message=text, delivery=delivery, reply=False)
 
 
 def test_a_fan_out_stops_at_the_allowance_and_a_yes_grants_as_many_again(start):
@@ -79,9 +87,7 @@ def test_each_prompt_has_an_allowance_of_its_own(start):
 def test_a_pair_that_a_person_lets_go_on_passes_max_hops_until_the_allowance_ends(start):
     rig = start(main(maxHops=2, maxTurns=9))
     pair = [rig.session("A"), rig.session("B")]
-    rig.model.script = lambda step: (
-        step.relays and Call("session_send_message", session_id=step.relays[0][0], message=f"and {next(WORDS)}")
-    )
+    rig.model.script = lambda step: step.relays and write_back(step, "queue")
     rig.send(*pair, "begin")
     [(message, code)] = until(lambda: held(rig))
     assert code == "hops"
@@ -91,3 +97,26 @@ def test_a_pair_that_a_person_lets_go_on_passes_max_hops_until_the_allowance_end
     until(lambda: [code for _, code in held(rig)] == ["allowance"])
     rig.idle()
     assert sum(len(rig.received(session)) for session in pair) == 9
+
+
+@pytest.mark.parametrize(("delivery", "code"), [("steer", "allowance"), ("context", "hops")])
+def test_such_a_pair_also_stops_if_neither_ever_ends_its_turn(start, delivery, code):
+    rig = start(main(maxHops=2, maxTurns=6))
+    pair, over = [rig.session("A"), rig.session("B")], threading.Event()
+
+    def script(step):
+        if step.relays:
+            return write_back(step, "steer" if "begin" in step.text else delivery)  # The first wakes A.
+        return not over.wait(0.05) and Call("session_list")
+
+    rig.model.script = script
+    rig.send(*pair, "begin")
+    [(first, _)] = until(lambda: held(rig))
+
+    rig.decide(pair[0], first, allow=True, always=True)
+
+    [(_, held_for)] = until(lambda: [each for each in held(rig) if each[0] != first])
+    over.set()
+    rig.idle()
+    assert held_for == code
+    assert sum(len(rig.received(session)) for session in pair) == 6

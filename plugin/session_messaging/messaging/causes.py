@@ -119,8 +119,9 @@ class Causes:
         tx.run("INSERT OR IGNORE INTO hop_exemptions VALUES (?, ?, ?)", _exemption(message))
 
     def is_exempt_from_hops(self, message: Message) -> bool:
-        sql = "SELECT 1 FROM hop_exemptions WHERE cause = ? AND first = ? AND second = ?"
-        return bool(self._store.one(sql, _exemption(message)))
+        sql = """SELECT 1 FROM hop_exemptions JOIN causes ON causes.id = cause
+            WHERE cause = ? AND first = ? AND second = ? AND turns < allowances * ?"""
+        return bool(self._store.one(sql, (*_exemption(message), self.max_turns)))
 
     def note_follow_up(self, tx: Transaction, key: str, cause: CauseId, hop: int) -> None:
         tx.run("REPLACE INTO follow_ups VALUES (?, ?, ?, ?)", (key, cause, hop, self._clock.now()))

@@ -92,6 +92,8 @@ class TurnRecorder:
         if event.started and not cause and not self._outbox.parking(message, session):
             cause = message.cause
             self._causes.count_turn(tx, cause)
+        elif self._causes.is_exempt_from_hops(message):  # Otherwise nothing would stop two turns that never end.
+            self._causes.count_turn(tx, message.cause)
         if message.request:
             self._requests.open(tx, message, event.at, cause)
         reading = {**turn.reading, message.id: event.started}
