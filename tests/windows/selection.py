@@ -22,6 +22,11 @@ LEFT_OUT = {
         "tests/install/test_package.py::*",
         "tests/workers/test_worktrees*.py::*",
     ],
+    "Time: it plays long scripted or random work, none of which depends on the system": [
+        "tests/unruly/*",
+        "tests/tasks/test_model.py::*",
+        "tests/together/test_allowance.py::*",
+    ],
     "No network under Wine: it asks a package index": [
         "*::test_the_pins_are_exactly_what_the_core_and_the_rows_extras_need_on_every_python",
         "*::test_the_core_needs_no_compiler*",
