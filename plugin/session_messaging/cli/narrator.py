@@ -34,6 +34,7 @@ class Narrator:
             return chosen
 
         rig = self._rig
+        rig.idle()  # On DSH, the store exists only once the child has started.
         rig.model.script = answer
         rig.prompt(lead, request)
         try:

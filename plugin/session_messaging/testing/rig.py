@@ -137,7 +137,8 @@ class Rig(ABC):
         return [entry.body for entry in relays if entry.id in resumptions]
 
     def title(self, session: str) -> str:
-        return str(self.query("SELECT title FROM sessions WHERE id = ?", session)[0][0])
+        """Waits until the store has the session, which can be a moment after its host has."""
+        return str(until(lambda: self.query("SELECT title FROM sessions WHERE id = ?", session))[0][0])
 
     def state(self, message: str) -> str:
         return str(self.query("SELECT state FROM messages WHERE id = ?", message)[0][0])
