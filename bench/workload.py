@@ -49,12 +49,13 @@ class Workload:
         use(me, "session_list")
         use(me, "session_list", "session_list, all workspaces", all_workspaces=True)
         use(me, "session_list", SEARCH, query="登录")
-        use(me, "session_send_message", session_id=peer, message=text)
+        use(me, "session_send_message", session_id=peer, message=text, reply=False)
         use(peer, "session_reply", message=text)
         opened = use(me, "session_create", title=text, message=text)["session_id"]
         use(me, "session_close", session_id=opened)
         use(me, "session_inspect", session_id=peer)
         use(me, "session_handoff", session_id=peer, summary=text, task=text)
+        self.rig.idle()  # The result of a call from outside never reaches the log, so no turn may be running.
         use(me, "session_ask", session_id=peer, message=text)
         use(peer, "session_card", alias="peer", role=text, groups=["team"])
         use(me, "session_broadcast", to=["#team"], message=text)
