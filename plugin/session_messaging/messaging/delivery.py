@@ -115,9 +115,9 @@ class Deliverer:
             (session.rights, session.id),
         )
         waiting = {key for _, key, _, _ in brief}
+        will_be_read = contents.awake and not paused
         for seq, key, state, outranked in brief:
             slot = contents.slots.get(key)
-            will_be_read = contents.awake and not paused
             placed = slot and state != "queued" and (will_be_read or (state, slot) == ("parked", "step"))
             if outranked or not placed:
                 return waiting, self._mail(session.id, seq)

@@ -7,6 +7,7 @@ window.__ModuleLoader__.load({
   factory: require => kit => {
     const { h, say, openSession, Icon, Passage } = kit
     const { useState } = require('react')
+    /** The frame that `messaging/framing.py` writes. */
     const FRAME = /^(?<head>\[[^\n]*\]\n<(?<tag>msg-\w+)>\n)(?<body>.*)(?<tail>\n<\/\k<tag>>\n?)$/s
     const WORDS = {
       /** @param {string} title */

@@ -87,7 +87,7 @@ window.__ModuleLoader__.load({
       return `U+${number.toString(16).toUpperCase().padStart(4, '0')}`
     }
 
-    /** @type {Kit['Exact']} */
+    /** Text with its line breaks, and with each hidden character as its number. @param {{ text: string }} props */
     function Exact({ text }) {
       // `split` puts what HIDDEN matched at the odd places.
       const pieces = text
@@ -252,6 +252,6 @@ window.__ModuleLoader__.load({
     const Paused = ({ children }) =>
       h(Alert, { tone: 'warning', title: WORDS.paused, problem: { text: WORDS.pausedAbout } }, children)
 
-    return { Icon, Button, When, Exact, Passage, Failed, Problems, Paused, problemOf, countTroubles, usePause }
+    return { Icon, Button, When, Passage, Failed, Problems, Paused, problemOf, countTroubles, usePause }
   },
 })

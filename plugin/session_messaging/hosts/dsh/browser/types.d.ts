@@ -198,8 +198,6 @@ export interface Kit extends Base {
   }>
   /** A time in seconds, as how long ago it was. */
   When: Component<{ at: number }>
-  /** Somebody's text, character for character. A character that shows nothing appears as its number. */
-  Exact: Component<{ text: string }>
   /** Exact text that folds to `lines`, with buttons to unfold it, to copy it, and to show each of `details`. */
   Passage: Component<{
     text: string
